@@ -1,0 +1,1 @@
+"""Files to pixels with geometry, and pixels to features. Knows no outcome."""

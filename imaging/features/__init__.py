@@ -1,0 +1,1 @@
+"""Feature kernels and formulas. All but `shape2d` serve any number of dimensions."""

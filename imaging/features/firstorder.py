@@ -1,0 +1,96 @@
+"""First-order statistics."""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from imaging.features.entropy import entropy_term
+
+
+# Reassociation lets the sums use vector instructions.
+@njit(cache=True, nogil=True, fastmath={"reassoc"}, error_model="numpy")
+def first_order(
+    values: np.ndarray, counts: np.ndarray, level_counts: np.ndarray, shift: float, volume: float
+) -> tuple[float, ...]:
+    """Statistics of ascending `values`, each of which stands for `counts` voxels of `volume`."""
+    minimum, maximum = values[0], values[-1]
+    voxels = above_minimum = energy = 0.0
+    for i in range(len(values)):
+        voxels += counts[i]
+        above_minimum += counts[i] * (values[i] - minimum)
+        energy += counts[i] * (values[i] + shift) ** 2
+    mean = minimum + above_minimum / voxels
+
+    absolute_deviation = second = third = fourth = 0.0
+    for i in range(len(values)):
+        deviation = values[i] - mean
+        absolute_deviation += counts[i] * abs(deviation)
+        second += counts[i] * deviation**2
+        third += counts[i] * deviation**3
+        fourth += counts[i] * deviation**4
+    flat = minimum == maximum
+    variance = 0.0 if flat else second / voxels
+    skewness = 0.0 if flat else third / voxels / variance**1.5
+    kurtosis = 0.0 if flat else fourth / voxels / variance**2
+
+    entropy = uniformity = 0.0
+    for count in level_counts:
+        entropy += entropy_term(count / voxels)
+        uniformity += (count / voxels) ** 2
+
+    tenth = _quantile(values, counts, voxels, 0.1)
+    ninetieth = _quantile(values, counts, voxels, 0.9)
+    return (
+        tenth,
+        ninetieth,
+        energy,
+        entropy,
+        _quantile(values, counts, voxels, 0.75) - _quantile(values, counts, voxels, 0.25),
+        kurtosis,
+        maximum,
+        absolute_deviation / voxels,
+        mean,
+        _quantile(values, counts, voxels, 0.5),
+        minimum,
+        maximum - minimum,
+        _mean_deviation_between(values, counts, tenth, ninetieth),
+        math.sqrt(energy / voxels),
+        skewness,
+        energy * volume,
+        uniformity,
+        variance,
+    )
+
+
+@njit(cache=True, nogil=True, fastmath=False)
+def _quantile(values: np.ndarray, counts: np.ndarray, voxels: float, share: float) -> float:
+    """NumPy's default, linear quantile."""
+    rank = share * (voxels - 1)
+    below = int(rank)
+    if len(values) == voxels:
+        lower, upper = values[below], values[min(below + 1, len(values) - 1)]
+    else:
+        i, passed = 0, counts[0]
+        while passed <= below:
+            i += 1
+            passed += counts[i]
+        lower = values[i]
+        upper = lower if passed > below + 1 else values[min(i + 1, len(values) - 1)]
+    return lower + (upper - lower) * (rank - below)
+
+
+@njit(cache=True, nogil=True, fastmath={"reassoc"}, error_model="numpy")
+def _mean_deviation_between(
+    values: np.ndarray, counts: np.ndarray, low: float, high: float
+) -> float:
+    voxels = total = deviation = 0.0
+    for i in range(len(values)):
+        weight = counts[i] * ((values[i] >= low) & (values[i] <= high))
+        voxels += weight
+        total += weight * values[i]
+    mean = total / voxels
+    for i in range(len(values)):
+        weight = counts[i] * ((values[i] >= low) & (values[i] <= high))
+        deviation += weight * abs(values[i] - mean)
+    return deviation / voxels

@@ -1,0 +1,36 @@
+"""Features of a neighbouring grey-tone difference matrix."""
+
+import numpy as np
+from numba import njit
+
+FLAT_COARSENESS = 1e6  # pyradiomics' stand-in for infinity
+
+
+@njit(cache=True, nogil=True)
+def ngtdm_features(
+    counts: np.ndarray, differences: np.ndarray, levels: np.ndarray
+) -> tuple[float, ...]:
+    """Features from each level's voxel count and summed difference from its neighbours."""
+    voxels = difference = weighted = 0.0
+    for i in range(len(levels)):
+        voxels += counts[i]
+        difference += differences[i]
+        weighted += counts[i] * differences[i]
+    weighted /= voxels
+
+    spread = imbalance = complexity = strength = 0.0
+    for i in range(len(levels)):
+        for j in range(len(levels)):
+            first, second = counts[i] / voxels, counts[j] / voxels
+            gap = abs(levels[i] - levels[j])
+            spread += first * second * gap**2
+            imbalance += abs(levels[i] * first - levels[j] * second)
+            complexity += gap * (first * differences[i] + second * differences[j]) / (first + second)
+            strength += (first + second) * gap**2
+
+    level_pairs = len(levels) * (len(levels) - 1)
+    busyness = weighted / imbalance if imbalance else 0.0
+    coarseness = 1 / weighted if weighted else FLAT_COARSENESS
+    contrast = spread * difference / voxels / level_pairs if level_pairs else 0.0
+    strength = strength / difference if difference else 0.0
+    return busyness, coarseness, complexity / voxels, contrast, strength

@@ -1,0 +1,1 @@
+"""Derived images, computed only where the lesion needs them."""

@@ -1,0 +1,36 @@
+"""Filters that map each grey value on its own.
+
+`peak` is the largest absolute value in the whole image. The order of the arithmetic is
+pyradiomics', because a result on a bin edge changes bins with its last bit.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from imaging.settings import ImageType
+
+
+def square(values: np.ndarray, peak: float) -> np.ndarray:
+    return (1 / np.sqrt(peak) * values) ** 2
+
+
+def square_root(values: np.ndarray, peak: float) -> np.ndarray:
+    return np.sign(values) * np.sqrt(np.abs(values) * peak)
+
+
+def logarithm(values: np.ndarray, peak: float) -> np.ndarray:
+    return np.sign(values) * np.log(np.abs(values) + 1) * (peak / np.log(peak + 1))
+
+
+def exponential(values: np.ndarray, peak: float) -> np.ndarray:
+    return np.exp(np.log(peak) / peak * values)
+
+
+POINT_FILTERS: dict[ImageType, Callable[[np.ndarray, float], np.ndarray]] = {
+    ImageType.ORIGINAL: lambda values, peak: values,
+    ImageType.SQUARE: square,
+    ImageType.SQUARE_ROOT: square_root,
+    ImageType.LOGARITHM: logarithm,
+    ImageType.EXPONENTIAL: exponential,
+}

@@ -1,0 +1,1 @@
+"""DICOM. Only pixels and geometry are read: no identity leaves this package."""

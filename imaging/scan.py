@@ -1,0 +1,77 @@
+"""An image with its geometry, and the lesion outlined on it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from typing import Self
+
+import numpy as np
+
+Box = tuple[slice, ...]
+
+
+class Unit(StrEnum):
+    MILLIMETRE = "mm"
+    PIXEL = "pixel"
+
+
+@dataclass(frozen=True)
+class Scan:
+    """A whole frame of grey values. `spacing` follows the array's axes: (row, column) in 2D."""
+
+    pixels: np.ndarray
+    spacing: tuple[float, ...]
+    unit: Unit
+
+    def in_pixel_units(self) -> Self:
+        """Forget the calibration but keep the pixels' shape: a column is one unit wide."""
+        spacing = tuple(step / self.spacing[-1] for step in self.spacing)
+        return replace(self, spacing=spacing, unit=Unit.PIXEL)
+
+
+@dataclass(frozen=True)
+class Roi:
+    """A lesion: its tight `box` in a scan, and a boolean `mask` of that box."""
+
+    box: Box
+    mask: np.ndarray
+
+    @classmethod
+    def from_mask(cls, mask: np.ndarray) -> Self:
+        """Crop a mask that has the scan's shape and at least one non-zero pixel."""
+        box = bounding_box(mask)
+        return cls(box, mask[box] != 0)
+
+    def moved(self, steps: Sequence[int]) -> Self:
+        box = tuple(
+            slice(side.start + step, side.stop + step)
+            for side, step in zip(self.box, steps, strict=True)
+        )
+        return replace(self, box=box)
+
+    def to_mask(self, shape: tuple[int, ...]) -> np.ndarray:
+        mask = np.zeros(shape, bool)
+        mask[self.box] = self.mask
+        return mask
+
+    def box_with_margin(self, margin: int, shape: tuple[int, ...]) -> Box:
+        """The box grown by `margin` pixels, as far as a scan of `shape` allows."""
+        return tuple(
+            slice(max(side.start - margin, 0), min(side.stop + margin, size))
+            for side, size in zip(self.box, shape, strict=True)
+        )
+
+
+def bounding_box(mask: np.ndarray) -> Box:
+    """The smallest box that holds every non-zero element. There must be one."""
+    box: Box = ()
+    for axis in range(mask.ndim):
+        others = tuple(other for other in range(mask.ndim) if other != axis)
+        occupied = np.flatnonzero(mask[box].any(axis=others))
+        box = (*box, slice(int(occupied[0]), int(occupied[-1]) + 1))
+    return box
+
+
+def crop(scan: Scan, roi: Roi, box: Box) -> tuple[Scan, Roi]:
+    """Cut a scan down to a `box` that holds the lesion."""
+    return replace(scan, pixels=scan.pixels[box]), roi.moved([-side.start for side in box])
