@@ -1,0 +1,1 @@
+"""Learners, tuning, validation, statistics and SHAP. Reads no files."""

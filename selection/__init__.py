@@ -1,0 +1,1 @@
+"""scikit-learn transformers that screen, select and score columns."""

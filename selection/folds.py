@@ -1,0 +1,39 @@
+"""Stratified folds that keep each patient whole. Every split in the product comes from here."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Split = tuple[np.ndarray, np.ndarray]
+
+
+def patient_codes(groups: ArrayLike | None, rows: int) -> np.ndarray:
+    """Number the patients from 0 by first appearance. Without `groups` each row is a patient."""
+    if groups is None:
+        return np.arange(rows)
+    _, first, codes = np.unique(np.asarray(groups), return_index=True, return_inverse=True)
+    if len(codes) != rows:
+        raise ValueError(f"groups has {len(codes)} entries for {rows} rows")
+    return np.argsort(np.argsort(first))[codes]
+
+
+def patient_folds(
+    event: np.ndarray, groups: ArrayLike | None, folds: int, seed: int | None
+) -> list[Split]:
+    """Return (training, held-out) rows for each fold.
+
+    Patients are shuffled, sorted by their share of events and dealt out in turn. With few
+    patients there are fewer folds, and a fold whose training rows lack a class is left out.
+    """
+    patients = patient_codes(groups, len(event))
+    event_share = np.bincount(patients, weights=event) / np.bincount(patients)
+    shuffled = np.random.default_rng(seed).permutation(len(event_share))
+    dealt = shuffled[np.argsort(event_share[shuffled], kind="stable")]
+    fold_of_row = (np.argsort(dealt) % folds)[patients]
+    splits = [
+        (np.flatnonzero(fold_of_row != fold), np.flatnonzero(fold_of_row == fold))
+        for fold in range(min(folds, len(dealt)))
+    ]
+    splits = [split for split in splits if 0 < event[split[0]].sum() < len(split[0])]
+    if not splits:
+        raise ValueError("There are too few patients in each class to make folds.")
+    return splits

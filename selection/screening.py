@@ -1,0 +1,52 @@
+"""Steps that need no outcome: dropping unusable columns, and z-scores."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from selection.base import SupportSelector
+from selection.linear import moments, standardise
+
+
+class _AllowsMissing(BaseEstimator):
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+class DropInvalid(SupportSelector, _AllowsMissing):
+    """Drop the columns that are constant, or missing or infinite in any training row.
+
+    Examples
+    --------
+    >>> DropInvalid().fit([[1, 5, np.nan], [2, 5, 0]]).get_support().tolist()
+    [True, False, False]
+    """
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        columns = validate_data(
+            self, X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=2
+        )
+        self.support_ = np.isfinite(columns).all(axis=0) & np.isfinite(moments(columns)[1])
+        if not self.support_.any():
+            raise ValueError("Every feature is constant or has missing values.")
+        return self
+
+
+class ZScore(OneToOneFeatureMixin, TransformerMixin, _AllowsMissing):
+    """Standardise by the training rows. Missing values and constant columns become 0."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
+        columns = validate_data(self, X, dtype=np.float64, ensure_all_finite=False)
+        self.mean_, self.scale_ = moments(columns)
+        return self
+
+    def transform(self, X: ArrayLike) -> np.ndarray:
+        check_is_fitted(self)
+        columns = validate_data(self, X, dtype=np.float64, ensure_all_finite=False, reset=False)
+        return standardise(columns, self.mean_, self.scale_)
