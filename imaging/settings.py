@@ -3,10 +3,10 @@
 from difflib import get_close_matches
 from enum import StrEnum
 from itertools import product
-from typing import Any, Literal
+from typing import Annotated, Any
 
 import pywt
-from pydantic import BaseModel, ConfigDict, Field, field_serializer, field_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_serializer, field_validator
 from pydantic.alias_generators import to_camel
 
 from imaging.catalogue import FEATURES
@@ -37,13 +37,13 @@ class _Section(BaseModel):
 class ImageSetting(_Section):
     """The settings that may differ from one image type to the next."""
 
-    bin_width: float = Field(25.0, gt=0)
-    bin_count: int | None = Field(None, gt=0, le=MAX_GREY_LEVELS)
+    bin_width: float = Field(default=25.0, gt=0)
+    bin_count: int | None = Field(default=None, gt=0, le=MAX_GREY_LEVELS)
     voxel_array_shift: float = 0
-    gldm_a: int = Field(0, ge=0, alias="gldm_a")
+    gldm_a: int = Field(default=0, ge=0, alias="gldm_a")
     wavelet: str = "coif1"
-    level: int = Field(1, ge=1, le=8)
-    start_level: int = Field(0, ge=0, le=8, alias="start_level")
+    level: int = Field(default=1, ge=1, le=8)
+    start_level: int = Field(default=0, ge=0, le=8, alias="start_level")
     gradient_use_spacing: bool = True
 
     @field_validator("wavelet")
@@ -59,34 +59,45 @@ class ImageSetting(_Section):
         return [f"{stem}-{band}" for stem in stems for band in details] + [f"{stems[-1]}-{smooth}"]
 
 
+def _only(default: object) -> AfterValidator:
+    def check(value: object) -> object:
+        if value != default:
+            raise ValueError(f"only pyradiomics' default, {default}, is supported")
+        return value
+
+    return AfterValidator(check)
+
+
 class Setting(ImageSetting):
     """The `setting` section."""
 
-    label: int | None = Field(None, ge=1)
-    minimum_roi_dimensions: int = Field(2, ge=1, le=3, alias="minimumROIDimensions")
-    minimum_roi_size: int | None = Field(None, ge=1, alias="minimumROISize")
+    label: int | None = Field(default=None, ge=1)
+    minimum_roi_dimensions: int = Field(default=2, ge=1, le=3, alias="minimumROIDimensions")
+    minimum_roi_size: int | None = Field(default=None, ge=1, alias="minimumROISize")
     pre_crop: bool = False
-    pad_distance: int = Field(5, ge=0)
+    pad_distance: int = Field(default=5, ge=0)
     equalise: bool = False
 
     # Accepted, because they change no feature of a 2D image.
-    force_2d: bool = Field(False, alias="force2D", exclude=True)
-    force_2d_dimension: int = Field(0, alias="force2Ddimension", exclude=True)
-    correct_mask: bool = Field(False, exclude=True)
-    geometry_tolerance: float | None = Field(None, exclude=True)
-    interpolator: str | int | None = Field(None, exclude=True)
-    normalize_scale: float = Field(1, exclude=True)
-    additional_info: bool = Field(False, exclude=True)
+    force_2d: bool = Field(default=False, alias="force2D", exclude=True)
+    force_2d_dimension: int = Field(default=0, alias="force2Ddimension", exclude=True)
+    correct_mask: bool = Field(default=False, exclude=True)
+    geometry_tolerance: float | None = Field(default=None, exclude=True)
+    interpolator: str | int | None = Field(default=None, exclude=True)
+    normalize_scale: float = Field(default=1, exclude=True)
+    additional_info: bool = Field(default=False, exclude=True)
 
     # Accepted only at pyradiomics' default, so that nothing asked for is skipped.
-    normalize: Literal[False] = Field(False, exclude=True)
-    remove_outliers: None = Field(None, exclude=True)
-    resampled_pixel_spacing: None = Field(None, exclude=True)
-    resegment_range: None = Field(None, exclude=True)
-    weighting_norm: None = Field(None, exclude=True)
-    distances: tuple[Literal[1]] = Field((1,), exclude=True)
-    symmetrical_glcm: Literal[True] = Field(True, alias="symmetricalGLCM", exclude=True)
-    label_channel: Literal[0] = Field(0, alias="label_channel", exclude=True)
+    normalize: Annotated[bool, _only(False)] = Field(default=False, exclude=True)
+    remove_outliers: Annotated[Any, _only(None)] = Field(default=None, exclude=True)
+    resampled_pixel_spacing: Annotated[Any, _only(None)] = Field(default=None, exclude=True)
+    resegment_range: Annotated[Any, _only(None)] = Field(default=None, exclude=True)
+    weighting_norm: Annotated[Any, _only(None)] = Field(default=None, exclude=True)
+    distances: Annotated[list[int], _only([1])] = Field(default=[1], exclude=True)
+    symmetrical: Annotated[bool, _only(True)] = Field(
+        default=True, alias="symmetricalGLCM", exclude=True
+    )
+    label_channel: Annotated[int, _only(0)] = Field(default=0, alias="label_channel", exclude=True)
 
 
 class ExtractionSettings(_Section):
@@ -103,6 +114,8 @@ class ExtractionSettings(_Section):
             return types
         for name in types:
             _require_known(name, list(ImageType), "image type")
+        if not types:
+            raise ValueError("names no image type")
         return {name: overrides or {} for name, overrides in types.items()}
 
     @field_validator("feature_class")

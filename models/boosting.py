@@ -147,7 +147,9 @@ class TunedXGBoost(ClassifierMixin, BinaryOutcomeEstimator):
 
     def _boost(self, matrix: xgboost.DMatrix, depth: int, rounds: int) -> xgboost.Booster:
         chosen = {"max_depth": depth, "eta": self.learning_rate, "seed": self.random_state or 0}
-        return xgboost.train(_FIXED | chosen | {"monotone_constraints": self._monotone}, matrix, rounds)
+        return xgboost.train(
+            _FIXED | chosen | {"monotone_constraints": self._monotone}, matrix, rounds
+        )
 
 
 def _typical(column: np.ndarray, is_category: bool) -> float:

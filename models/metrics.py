@@ -56,7 +56,9 @@ def estimate_all(
     count, random = codes.max() + 1, np.random.default_rng(seed)
 
     def measure(weights: np.ndarray) -> np.ndarray:
-        by_repeat = [[metric(risk, event, weights) for risk in risks] for metric in METRICS.values()]
+        by_repeat = [
+            [metric(risk, event, weights) for risk in risks] for metric in METRICS.values()
+        ]
         return np.mean(by_repeat, axis=1)
 
     resampled = []

@@ -36,7 +36,10 @@ def _build(recipe: Recipe, data: Dataset) -> Pipeline:
         cv=selection.cross_fitting_folds,
         random_state=seed,
     )
-    branches = [("score", score, list(data.radiomics)), ("clinical", ClinicalEncoder(), data.clinical)]
+    branches = [
+        ("score", score, list(data.radiomics)),
+        ("clinical", ClinicalEncoder(), data.clinical),
+    ]
     predictors = ColumnTransformer(
         [branch for branch in branches if branch[2]], verbose_feature_names_out=False
     )

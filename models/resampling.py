@@ -28,6 +28,8 @@ def smote(
     means, scales = moments(columns)
     means = np.where(categorical, 0, means)
     scales = np.where(categorical | np.isinf(scales), 1, scales)
-    resampled, outcome = sampler.fit_resample(standardise(columns, means, scales), event.astype(int))
+    resampled, outcome = sampler.fit_resample(
+        standardise(columns, means, scales), event.astype(int)
+    )
     synthetic = resampled[len(columns) :] * scales + means
     return np.vstack([columns, synthetic]), outcome.astype(bool)

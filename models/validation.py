@@ -63,7 +63,9 @@ def validate(recipe: Recipe, data: Dataset, mapper: Mapper = map) -> Validated:
         scored = model.explain(data.table.iloc[fold.held_out])
         place = {"row": fold.held_out, "repeat": fold.repeat, "fold": fold.number}
         parts.append(pd.DataFrame(place | {"risk": scored.risk, "risk_group": scored.group}))
-    return Validated(final, models, pd.concat(parts).sort_values(["repeat", "row"], ignore_index=True))
+    return Validated(
+        final, models, pd.concat(parts).sort_values(["repeat", "row"], ignore_index=True)
+    )
 
 
 def _fit_rows(recipe: Recipe, data: Dataset, rows: np.ndarray) -> Pipeline:

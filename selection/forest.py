@@ -134,10 +134,10 @@ def _best_cut(
     values: np.ndarray, event: np.ndarray, rows: np.ndarray, events: int, counts: np.ndarray
 ) -> tuple[float, int]:
     """The cut with the least Gini impurity. `counts` is scratch space, left at zero."""
-    lowest, highest = BINS, 0
+    lowest = highest = values[rows[0]]
     for row in rows:
         counts[values[row], event[row]] += 1
-        lowest, highest = min(lowest, np.int64(values[row])), max(highest, np.int64(values[row]))
+        lowest, highest = min(lowest, values[row]), max(highest, values[row])
     best, best_cut, left, left_events = 0.0, 0, 0, 0
     for cut in range(lowest, highest):
         left += counts[cut, 0] + counts[cut, 1]
@@ -176,7 +176,7 @@ def _shuffle_each_column(
 
 @njit(cache=True, nogil=True, inline="always")
 def _classify(
-    columns: np.ndarray, row: int, nodes: np.ndarray, node: int, swapped: int, donor: int
+    columns: np.ndarray, row: int, nodes: np.ndarray, node: int, swapped: int, donor: np.int64
 ) -> int:
     while nodes[node, 0] >= 0:
         column = nodes[node, 0]
@@ -185,7 +185,7 @@ def _classify(
 
 
 @njit(cache=True, nogil=True)
-def _draw(state: np.ndarray, bound: int) -> int:
+def _draw(state: np.ndarray, bound: int) -> np.int64:
     """A number below `bound`, from Knuth's 64-bit linear congruential generator."""
     state[0] = state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.int64(((state[0] >> np.uint64(32)) * np.uint64(bound)) >> np.uint64(32))

@@ -84,7 +84,7 @@ def _descend(
     penalty: float,
     tolerance: float,
 ) -> float:
-    """Minimise the penalised quadratic. Return the first sweep's largest move, as glmnet sizes it."""
+    """Minimise the penalised quadratic. Return the size of the first sweep's largest move."""
     first_move = 0.0
     for sweep in range(_MAX_SWEEPS):
         largest_move = 0.0

@@ -33,10 +33,12 @@ class Formula:
     scales: tuple[float, ...]
     weights: tuple[float, ...]
     intercept: float
+    ranges: tuple[tuple[float, float], ...]  # of each feature in training
 
     def __post_init__(self) -> None:
-        if len({len(self.features), len(self.means), len(self.scales), len(self.weights)}) != 1:
-            raise ValueError("a formula needs one mean, scale and weight for each feature")
+        parts = (self.features, self.means, self.scales, self.weights, self.ranges)
+        if len({len(part) for part in parts}) != 1:
+            raise ValueError("a formula needs one mean, scale, weight and range for each feature")
 
     @classmethod
     def of(
@@ -44,7 +46,10 @@ class Formula:
     ) -> Self:
         """The formula that gives `weights` to the z-scores of these training `columns`."""
         means, scales = (tuple(values.tolist()) for values in moments(columns))
-        return cls(tuple(map(str, names)), means, scales, tuple(weights.tolist()), intercept)
+        ranges = tuple((float(column.min()), float(column.max())) for column in columns.T)
+        return cls(
+            tuple(map(str, names)), means, scales, tuple(weights.tolist()), intercept, ranges
+        )
 
     def z_scores(self, columns: np.ndarray) -> np.ndarray:
         return standardise(columns, np.array(self.means), np.array(self.scales))

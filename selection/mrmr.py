@@ -11,6 +11,10 @@ from scipy.special import xlogy
 from selection.base import BinaryOutcomeEstimator, SupportSelector
 from selection.linear import moments, standardise
 
+PYMRMR_ADVICE = (
+    "pymrmr is not installed. With a C++ compiler: pip install setuptools wheel cython, then "
+    "pip install --no-build-isolation pymrmr. Its core is for non-commercial use."
+)
 _QUOTIENT_OFFSET = 1e-4  # as in pymrmr
 _TIE = 1e-10  # closer scores differ only by rounding, which units could change
 
@@ -139,10 +143,7 @@ def _choose_with_pymrmr(
     try:
         import pymrmr
     except ImportError as error:
-        raise ImportError(
-            "pymrmr is not installed. With a C++ compiler: pip install setuptools wheel cython, "
-            "then pip install --no-build-isolation pymrmr. Its core is for non-commercial use."
-        ) from error
+        raise ImportError(PYMRMR_ADVICE) from error
     import pandas as pd
 
     table = pd.DataFrame(states).rename(columns=str)

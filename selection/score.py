@@ -110,4 +110,8 @@ class RadiomicsScore(TransformerMixin, BinaryOutcomeEstimator):
                 offered = offered[step.get_support()]
         weights, intercept = chain[-1].coef_, chain[-1].intercept_
         used = offered[weights != 0]
-        return chain, used, Formula.of(names[used], columns[:, used], weights[weights != 0], intercept)
+        return (
+            chain,
+            used,
+            Formula.of(names[used], columns[:, used], weights[weights != 0], intercept),
+        )

@@ -12,6 +12,10 @@ from selection.base import SupportSelector
 from selection.linear import moments, standardise
 
 
+class NoValidColumnsError(ValueError):
+    pass
+
+
 class _AllowsMissing(BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -34,7 +38,7 @@ class DropInvalid(SupportSelector, _AllowsMissing):
         )
         self.support_ = np.isfinite(columns).all(axis=0) & np.isfinite(moments(columns)[1])
         if not self.support_.any():
-            raise ValueError("Every feature is constant or has missing values.")
+            raise NoValidColumnsError("Every feature is constant or has missing values.")
         return self
 
 

@@ -74,10 +74,10 @@ def neighbourhoods(
     most = 2 * len(offsets) + 1
     tally = np.zeros((present[-1] + 1, 2, most), np.int64)
     for position in inside:
-        i = np.uint32(position - first)
+        at = np.uint32(position - first)
         level, neighbours = np.uint16(grid[position]), neighbour_counts[position]
-        tally[level, 0, np.uint16(dependants[i])] += 1
-        tally[level, 1, neighbours] += abs(np.int64(level) * np.int64(neighbours) - sums[i])
+        tally[level, 0, np.uint16(dependants[at])] += 1
+        tally[level, 1, neighbours] += abs(np.int64(level) * np.int64(neighbours) - sums[at])
 
     dependence = np.zeros((len(present), most))
     differences = np.zeros(len(present))
@@ -140,9 +140,9 @@ def _join(parents: np.ndarray, sizes: np.ndarray, zone: np.uint32, other: np.uin
 def _tabulate_zones(
     levels: np.ndarray, sizes: np.ndarray, present: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    largest = 0
+    largest = sizes[0]
     for size in sizes:
-        largest = max(largest, np.int64(size))
+        largest = max(largest, size)
     column_of = np.zeros(largest + 1, np.uint32)  # column 0 takes the runs that are no root
     distinct = np.zeros(len(sizes))
     columns = 0

@@ -25,7 +25,9 @@ def ngtdm_features(
             gap = abs(levels[i] - levels[j])
             spread += first * second * gap**2
             imbalance += abs(levels[i] * first - levels[j] * second)
-            complexity += gap * (first * differences[i] + second * differences[j]) / (first + second)
+            complexity += (
+                gap * (first * differences[i] + second * differences[j]) / (first + second)
+            )
             strength += (first + second) * gap**2
 
     level_pairs = len(levels) * (len(levels) - 1)

@@ -27,7 +27,7 @@ def exponential(values: np.ndarray, peak: float) -> np.ndarray:
     return np.exp(np.log(peak) / peak * values)
 
 
-POINT_FILTERS: dict[ImageType, Callable[[np.ndarray, float], np.ndarray]] = {
+POINT_FILTERS: dict[ImageType, Callable[..., np.ndarray]] = {
     ImageType.ORIGINAL: lambda values, peak: values,
     ImageType.SQUARE: square,
     ImageType.SQUARE_ROOT: square_root,

@@ -17,7 +17,9 @@ from imaging.settings import ImageSetting
 
 def wavelet_images(pixels: np.ndarray, box: Box, setting: ImageSetting) -> Iterator[np.ndarray]:
     """Yield the bands within `box`, in the order of `ImageSetting.wavelet_bands`."""
-    filters = _filter_pair(setting.wavelet, np.float32 if pixels.dtype == np.float32 else np.float64)
+    filters = _filter_pair(
+        setting.wavelet, np.float32 if pixels.dtype == np.float32 else np.float64
+    )
     length = filters.shape[1]
     before, after = length // 2 - 1, length // 2
     passes = setting.start_level + setting.level

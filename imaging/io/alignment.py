@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 
 from imaging.errors import CaseError
-from imaging.io.files import ImageFile, MaskFile
+from imaging.io.files import MaskFile
 from imaging.scan import Roi
 
 _TOLERANCE = 1e-2  # voxels
@@ -22,7 +22,11 @@ def align(lesion: Roi, mask: MaskFile, shape: tuple[int, ...], affine: np.ndarra
         # A cropped mask: its editor put the image's first pixel at the origin.
         affine = mask.affine.copy()
         affine[:3, 3] = 0
-    if mask.affine is None or affine is None or (_is_default(mask.affine) and not _is_default(affine)):
+    if (
+        mask.affine is None
+        or affine is None
+        or (_is_default(mask.affine) and not _is_default(affine))
+    ):
         raise CaseError(
             f"the mask is {_size(mask_shape)} pixels and the image {_size(shape)}, "
             "and the files do not say how one lies on the other"

@@ -44,8 +44,12 @@ def region_of(roi: Roi, regions: tuple[Region, ...], shape: tuple[int, ...]) -> 
     if calibrated and not spacings:
         raise CaseError("the lesion lies outside the calibrated part of the picture")
     for spacing in spacings[1:]:
-        if not all(math.isclose(*pair, rel_tol=1e-3) for pair in zip(spacing, spacings[0], strict=True)):
-            sizes = " and ".join(f"{each[1]:.4g} x {each[0]:.4g}" for each in (spacings[0], spacing))
+        if not all(
+            math.isclose(*pair, rel_tol=1e-3) for pair in zip(spacing, spacings[0], strict=True)
+        ):
+            sizes = " and ".join(
+                f"{each[1]:.4g} x {each[0]:.4g}" for each in (spacings[0], spacing)
+            )
             raise CaseError(f"the lesion lies across regions whose pixels measure {sizes} mm")
     holders = (region for region in touched if region.spacing)
     return max(holders, key=lambda region: region.pixels_of(roi), default=None)

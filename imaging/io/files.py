@@ -54,7 +54,9 @@ def check_size(shape: tuple[int, ...], *, decoded_whole: bool = True) -> None:
     """Refuse from the header, before any pixels are allocated."""
     size = " x ".join(map(str, shape))
     if math.prod(shape[-2:]) > MAX_FRAME_PIXELS:
-        raise CaseError(f"its size, {size}, is past the limit of {MAX_FRAME_PIXELS:,} pixels a frame")
+        raise CaseError(
+            f"its size, {size}, is past the limit of {MAX_FRAME_PIXELS:,} pixels a frame"
+        )
     if len(shape) > 2 and shape[0] > MAX_FRAMES:
         raise CaseError(f"its size, {size}, is past the limit of {MAX_FRAMES:,} frames")
     if decoded_whole and math.prod(shape) > MAX_VOXELS:

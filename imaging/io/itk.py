@@ -19,7 +19,9 @@ def open_image(source: Path | sitk.Image) -> ImageFile:
     spacing = tuple(header.GetSpacing()[::-1])[-3:]
     shape = (1, *header.GetSize()[::-1])[-3:]
     # Editors write 1 mm when they know no spacing.
-    unknown = all(step == 1 for step, size in zip(spacing[::-1], shape[::-1], strict=False) if size > 1)
+    unknown = all(
+        step == 1 for step, size in zip(spacing[::-1], shape[::-1], strict=False) if size > 1
+    )
 
     @cache
     def volume() -> np.ndarray:

@@ -47,7 +47,7 @@ def _values(drawn: np.ndarray) -> list[int]:
 
 def _changes_often(drawn: np.ndarray) -> bool:
     flat = drawn.ravel()
-    return np.count_nonzero(flat[1:] != flat[:-1]) > 0.2 * np.count_nonzero(flat)
+    return bool(np.count_nonzero(flat[1:] != flat[:-1]) > 0.2 * np.count_nonzero(flat))
 
 
 def _is_inverted(lesion: np.ndarray, shape: tuple[int, ...]) -> bool:

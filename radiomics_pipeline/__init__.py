@@ -1,0 +1,45 @@
+"""Ultrasound radiomics, from images to a validated model and a SHAP report for each patient."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+__version__ = "0.1.0"
+__all__ = [
+    "CaseError",
+    "FeatureExtractor",
+    "InputError",
+    "demo",
+    "extract",
+    "load_model",
+    "predict",
+    "report",
+    "train",
+]
+
+if TYPE_CHECKING:
+    from radiomics_pipeline.commands.demo import demo
+    from radiomics_pipeline.commands.extract import extract
+    from radiomics_pipeline.commands.predict import predict
+    from radiomics_pipeline.commands.report import report
+    from radiomics_pipeline.commands.train import train
+    from radiomics_pipeline.errors import CaseError, InputError
+    from radiomics_pipeline.extractor import FeatureExtractor
+    from radiomics_pipeline.model_file import load_model
+
+_HOMES = {
+    "CaseError": "errors",
+    "FeatureExtractor": "extractor",
+    "InputError": "errors",
+    "load_model": "model_file",
+}
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `radpipe --help` and workers load only what they need."""
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, f'commands.{name}')}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -1,0 +1,1 @@
+"""Running many cases, or many folds, on many cores."""

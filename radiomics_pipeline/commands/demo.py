@@ -1,0 +1,36 @@
+"""`radpipe demo`."""
+
+from os import PathLike
+from pathlib import Path
+
+from radiomics_pipeline.commands.report import report
+from radiomics_pipeline.commands.train import train
+from radiomics_pipeline.console import say
+from radiomics_pipeline.errors import InputError
+from radiomics_pipeline.outputs.files import write_file
+from radiomics_pipeline.run import Run
+from radiomics_pipeline.simulation.files import write_cohort
+
+_PATIENTS = 200
+_MARKER = "SIMULATED.txt"
+
+
+def demo(output: str | PathLike[str] = "radpipe-demo", *, jobs: int | None = None) -> Run:
+    """Simulate a thyroid cohort in `data/`, then `train` into `run/` and `report` into `pages/`."""
+    folder = Path(output)
+    data, run, pages = (folder / name for name in ("data", "run", "pages"))
+    taken = [path for path in (data, run, pages) if path.exists()]
+    if taken and not (folder / _MARKER).exists():
+        raise InputError(
+            f"{taken[0]} exists and is not from a demo. Choose another folder with -o."
+        )
+    write_file(
+        folder / _MARKER, "radpipe demo simulated data/, run/ and pages/. No patient is real.\n"
+    )
+
+    study = write_cohort(data, _PATIENTS, seed=0)
+    say(f"\n$ radpipe train {study} -o {run}")
+    result = train(study, run, jobs=jobs)
+    say(f"\n$ radpipe report {run / 'model.zip'} {study} -o {pages}")
+    report(run / "model.zip", study, pages, jobs=jobs)
+    return result

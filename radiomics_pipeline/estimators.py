@@ -1,0 +1,20 @@
+"""The steps of the pipeline, as scikit-learn estimators."""
+
+from models.boosting import TunedXGBoost
+from selection.boruta import BorutaSelector
+from selection.lasso import LassoScore
+from selection.moderated_t import ModeratedTTest
+from selection.mrmr import MRMRSelector
+from selection.score import RadiomicsScore
+from selection.screening import DropInvalid, ZScore
+
+__all__ = [
+    "BorutaSelector",
+    "DropInvalid",
+    "LassoScore",
+    "MRMRSelector",
+    "ModeratedTTest",
+    "RadiomicsScore",
+    "TunedXGBoost",
+    "ZScore",
+]

@@ -1,0 +1,49 @@
+"""Features of one image at a time."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from imaging.io.case import CaseSource
+from imaging.settings import default_settings
+from radiomics_pipeline.batch.case_task import CaseTask
+from radiomics_pipeline.inputs.parameters import (
+    Params,
+    installed_engine,
+    read_parameters,
+    with_equalisation,
+)
+
+
+class FeatureExtractor:
+    """Measure single cases in this process, reading the settings only once.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> image = np.arange(100, dtype=np.uint8).reshape(10, 10)
+    >>> features = FeatureExtractor()(image, image < 50, spacing=0.5)
+    >>> len(features), features["original_shape2D_PixelSurface"]
+    (939, 12.5)
+    """
+
+    def __init__(
+        self, params: Params | None = None, *, engine: str = "native", equalise: bool | None = None
+    ) -> None:
+        settings = default_settings() if params is None else read_parameters(params)
+        self._task = CaseTask(with_equalisation(settings, equalise), installed_engine(engine))
+        self._columns = settings.columns()
+
+    def __call__(
+        self,
+        image: Any,
+        mask: Any,
+        *,
+        spacing: float | None = None,
+        label: int | str | None = None,
+        frame: int | None = None,
+    ) -> dict[str, float]:
+        """Measure paths, arrays or SimpleITK images, or raise `CaseError`. `spacing` is in mm."""
+        image, mask = (Path(it) if isinstance(it, str | PathLike) else it for it in (image, mask))
+        source = CaseSource(image, mask, None if label is None else str(label), frame, spacing)
+        return dict(zip(self._columns, self._task.measure(source).values.tolist(), strict=True))

@@ -1,0 +1,1 @@
+"""What users bring: tables, folders, study files and parameter files."""

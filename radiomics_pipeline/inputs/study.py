@@ -1,0 +1,126 @@
+"""A study: where the cohort is, what its columns mean, and every setting."""
+
+import os
+from pathlib import Path
+from typing import Annotated, Any
+
+import pandas as pd
+import yaml
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator
+
+from imaging.measure import Engine
+from imaging.settings import ExtractionSettings, default_settings
+from models.settings import Recipe
+from radiomics_pipeline.errors import InputError
+from radiomics_pipeline.inputs.parameters import Params, read_parameters, with_equalisation
+from radiomics_pipeline.inputs.settings_files import read_settings, validated
+
+FORMAT = 1
+STUDY_SUFFIXES = (".yaml", ".yml")
+
+CohortLike = str | os.PathLike[str] | pd.DataFrame
+
+
+def _split_names(names: Any) -> Any:
+    if isinstance(names, str):
+        return [name.strip() for name in names.split(",") if name.strip()]
+    return names
+
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_split_names)]
+_PATHS = ("cohort",)
+
+
+class Study(Recipe):
+    """A study file. Its paths are relative to itself; once loaded, they open as they are."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    format: int = FORMAT
+    simulated: bool = False
+    cohort: Path | None = None
+    sheet: str | None = None
+    outcome: str | None = None
+    event: str | None = None
+    patient: str | None = None
+    predictors: Names | None = None
+    ignore: Names = ()
+    categories: Names = ()
+    engine: Engine = Engine.NATIVE
+    extraction: ExtractionSettings = Field(default_factory=default_settings)
+
+    @field_validator("format")
+    @classmethod
+    def _known_format(cls, number: int) -> int:
+        if number != FORMAT:
+            raise ValueError(f"this release reads format {FORMAT}, not {number}. Upgrade radpipe")
+        return number
+
+    def to_yaml(self, folder: Path) -> str:
+        """The study as a file in `folder`."""
+        settings = self.model_dump(mode="json")
+        for name in _PATHS:
+            if settings[name] is not None:
+                settings[name] = relative_to(folder, getattr(self, name))
+        own_first = {name: settings[name] for name in settings if name not in Recipe.model_fields}
+        return yaml.safe_dump(own_first | settings, sort_keys=False, allow_unicode=True)
+
+
+def relative_to(folder: Path, path: Path) -> str:
+    path, folder = path.parent.resolve() / path.name, folder.resolve()
+    return (Path(os.path.relpath(path, folder)) if path.drive == folder.drive else path).as_posix()
+
+
+def portable(path: str) -> Path:
+    """A path as typed on any system."""
+    return Path(path.replace("\\", "/"))
+
+
+def resolve_study(
+    cohort: CohortLike,
+    study: str | os.PathLike[str] | None = None,
+    *,
+    params: Params | None = None,
+    equalise: bool | None = None,
+    options: dict[str, Any] | None = None,
+) -> tuple[Study, list[Path]]:
+    """Combine a study file with the options that override it. Also return the files read.
+
+    An option of None is not given; a dictionary overrides part of a section.
+    """
+    path = None if isinstance(cohort, pd.DataFrame) else Path(cohort)
+    if path is not None and path.suffix.lower() in STUDY_SUFFIXES:
+        study, path = path, None
+    files = [] if study is None else [Path(study)]
+    settings = _read_study(files[0]) if files else {}
+    if path is not None or isinstance(cohort, pd.DataFrame):
+        settings["cohort"] = path
+    elif settings.get("cohort") is None:
+        raise InputError(f"{study}: `cohort` must name the table or folder of cases.")
+
+    params = settings.get("extraction") if params is None else params
+    if isinstance(params, str | os.PathLike):
+        files.append(Path(params))
+        settings["extraction"] = read_parameters(params)
+    elif params is not None:
+        settings["extraction"] = params
+    for name, value in (options or {}).items():
+        if isinstance(value, dict):
+            given = {key: part for key, part in value.items() if part is not None}
+            if given and isinstance(section := settings.get(name, {}), dict):
+                settings[name] = section | given
+        elif value is not None:
+            settings[name] = value
+
+    resolved = validated(Study, settings, study or "options")
+    extraction = with_equalisation(resolved.extraction, equalise)
+    return resolved.model_copy(update={"extraction": extraction}), files
+
+
+def _read_study(path: Path) -> dict[str, Any]:
+    # A name with nothing after it is a line that has not been filled in.
+    settings = {name: value for name, value in read_settings(path).items() if value is not None}
+    for name in (*_PATHS, "extraction"):
+        if isinstance(settings.get(name), str):
+            settings[name] = path.parent / portable(settings[name])
+    return settings

@@ -1,0 +1,116 @@
+"""The outcome and the predictors of a cohort, checked before any long work."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from models.metrics import auc
+from models.predictors import is_category
+from radiomics_pipeline.errors import InputError, listed
+from radiomics_pipeline.inputs import cells
+from radiomics_pipeline.inputs.cohort import Cohort
+from radiomics_pipeline.inputs.study import Study
+from selection.lasso import SCORE
+
+FEWEST_PATIENTS_PER_CLASS = 10
+MOST_LEVELS = 100
+_GIVES_THE_OUTCOME = 0.98  # AUC of one column
+
+
+@dataclass(frozen=True)
+class StudyData:
+    outcome: str
+    event_level: str
+    events: np.ndarray  # 1, 0, or NaN where the outcome is missing
+    clinical: pd.DataFrame
+
+    @property
+    def event_name(self) -> str:
+        """What a risk is the risk of."""
+        plain = self.event_level.casefold() in ("1", "yes", "y", "true")
+        return self.outcome if plain else f"{self.outcome} = {self.event_level}"
+
+
+def read_study_data(cohort: Cohort, study: Study) -> StudyData:
+    if study.outcome is None:
+        raise InputError("Name the outcome's column with --outcome.")
+    table = cohort.table
+    outcome = table.require(study.outcome)
+    events, level = cells.outcome(table, outcome, study.event)
+    check_class_sizes(events, cohort, study)
+
+    as_categories = {table.require(name) for name in study.categories}
+    read = dict.fromkeys(as_categories, cells.categories)
+    names = _predictor_names(cohort, study, outcome)
+    clinical = pd.DataFrame(
+        {name: read.get(name, cells.predictor)(table, name) for name in names},
+        index=range(len(table)),
+    )
+    for name in names:
+        _check_predictor(clinical[name], table.name)
+        if study.predictors is None and _gives_the_outcome(clinical[name], events):
+            raise InputError(
+                f"{table.name}: {name} alone almost gives the outcome, so it was probably not "
+                "known beforehand. Leave it out with --ignore, or name it in --predictors."
+            )
+    return StudyData(outcome, level, events, clinical)
+
+
+def check_class_sizes(events: np.ndarray, cohort: Cohort, study: Study) -> None:
+    patients = np.array(cohort.patients)
+    with_event, without = (len(set(patients[events == value])) for value in (1, 0))
+    needed = max(FEWEST_PATIENTS_PER_CLASS, study.validation.folds)
+    if min(with_event, without) < needed:
+        raise InputError(
+            f"{cohort.table.name}: {with_event} usable patients have the event and {without} do "
+            f"not. Nested cross-validation needs at least {needed} of each."
+        )
+
+
+def _predictor_names(cohort: Cohort, study: Study, outcome: str) -> list[str]:
+    table = cohort.table
+    if study.predictors is not None:
+        names = list(dict.fromkeys(table.require(name) for name in study.predictors))
+    elif cohort.sources is not None:
+        names = []  # beside images, a sheet usually holds the diagnosis too
+    else:
+        names = [name for name in table.origins if name not in (outcome, *cohort.roles.values())]
+    ignored = {table.require(name) for name in study.ignore}
+    names = [name for name in names if name not in ignored]
+
+    identifying = [cohort.roles.get(role) for role in ("ID", "patient", "Image", "Mask")]
+    if refused := [name for name in names if name in (outcome, *identifying)]:
+        raise InputError(
+            f"The outcome, IDs and file names cannot be predictors: {listed(refused)}."
+        )
+    taken = {"base"} | ({SCORE, *study.extraction.columns()} if cohort.sources else set())
+    if refused := [name for name in names if name in taken]:
+        raise InputError(f"{table.name}: rename {listed(refused)}; radpipe uses that name itself.")
+    if not names and cohort.sources is None:
+        raise InputError(f"{table.name} has no Image column and no predictors.")
+    return names
+
+
+def _check_predictor(column: pd.Series, file: str) -> None:
+    known, levels = column.count(), column.nunique()
+    if known == 0:
+        raise InputError(f"{file}, column {column.name}: it has no values. Leave it out.")
+    # A category's levels are stored in the model file, where no name or date may end up.
+    if is_category(column) and (levels > MOST_LEVELS or levels > max(known / 2, 10)):
+        raise InputError(
+            f"{file}, column {column.name}: its {levels} different values look like identifiers, "
+            "dates or free text, not categories. Leave it out with --ignore."
+        )
+
+
+def _gives_the_outcome(column: pd.Series, events: np.ndarray) -> bool:
+    known = ~np.isnan(events)
+    column, event = column[known], events[known] == 1
+    if is_category(column):
+        ranking = pd.Series(event).groupby(pd.factorize(column)[0]).transform("mean")
+        rankings = [ranking.to_numpy()]
+    else:  # being missing may be what gives it away
+        rankings = [column.fillna(fill).to_numpy() for fill in (column.min() - 1, column.max() + 1)]
+    areas = [auc(ranking, event, np.ones((1, len(event))))[0] for ranking in rankings]
+    return any(max(area, 1 - area) >= _GIVES_THE_OUTCOME for area in areas)

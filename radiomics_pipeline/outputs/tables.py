@@ -1,0 +1,58 @@
+"""Tables as CSV, TSV, Parquet or xlsx, in which users' text stays text."""
+
+import io
+import re
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+
+from radiomics_pipeline.errors import InputError
+from radiomics_pipeline.outputs.files import replacing
+
+SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
+
+_FORMULA = re.compile(r"[=+\-@\t\r](?![\d.,]*$)|[=@].")
+
+
+def check_suffix(path: Path) -> None:
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"{path}: the output must end in {', '.join(SUFFIXES)}.")
+
+
+def write_table(table: pd.DataFrame, path: Path) -> None:
+    suffix = path.suffix.lower()
+    with replacing(path) as temporary:
+        if suffix == ".parquet":
+            table.to_parquet(temporary, index=False)
+        elif suffix == ".xlsx":
+            temporary.write_bytes(_workbook(table))
+        else:
+            _write_separated(table, temporary, "\t" if suffix == ".tsv" else ",")
+
+
+def _workbook(table: pd.DataFrame) -> bytes:
+    options = {"strings_to_formulas": False, "strings_to_urls": False, "in_memory": True}
+    buffer = io.BytesIO()
+    table.to_excel(buffer, index=False, engine="xlsxwriter", engine_kwargs={"options": options})
+    return buffer.getvalue()
+
+
+def _write_separated(table: pd.DataFrame, path: Path, separator: str) -> None:
+    """Through Arrow, which prints numbers several times faster than pandas."""
+    from pyarrow import csv
+
+    columns = [
+        pa.array(column.to_numpy(), from_pandas=True)
+        if column.dtype.kind in "fiu"
+        else pa.array([_as_text(value) for value in column], pa.string())
+        for _, column in table.items()
+    ]
+    names = [_as_text(name) for name in table.columns]
+    csv.write_csv(pa.table(columns, names), str(path), csv.WriteOptions(delimiter=separator))
+
+
+def _as_text(value: object) -> str | None:
+    """An apostrophe keeps a spreadsheet from running a formula. Our reader removes it again."""
+    text = "" if pd.isna(value) else str(value)
+    return f"'{text}" if _FORMULA.match(text) else text or None

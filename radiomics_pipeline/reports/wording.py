@@ -1,0 +1,61 @@
+"""Features, values and risks in a clinician's words."""
+
+import math
+import re
+
+from models.predictors import Predictor
+from selection.lasso import SCORE
+
+_CLASSES = {
+    "shape2D": "shape",
+    "firstorder": "brightness",
+    "glcm": "neighbouring pixels",
+    "glrlm": "runs of one grey",
+    "glszm": "zones of one grey",
+    "gldm": "similar neighbours",
+    "ngtdm": "local contrast",
+}
+_FEATURES = {
+    "10Percentile": "10th percentile",
+    "90Percentile": "90th percentile",
+    "Id": "Inverse difference",
+    "Idm": "Inverse difference moment",
+    "Idmn": "Normalised inverse difference moment",
+    "Idn": "Normalised inverse difference",
+    "Imc1": "Informational correlation 1",
+    "Imc2": "Informational correlation 2",
+    "MCC": "Maximal correlation",
+}
+_IMAGES = {"original": "", "squareroot": "square-root image", "square": "squared image"}
+
+
+def feature_name(column: str) -> tuple[str, str]:
+    """What a feature measures, and where.
+
+    Examples
+    --------
+    >>> feature_name("wavelet-LH_glszm_GrayLevelVariance")
+    ('Grey level variance', 'zones of one grey, wavelet-LH image')
+    """
+    image, feature_class, feature = column.split("_")
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", feature).replace("Gray", "Grey").capitalize()
+    where = (_CLASSES[feature_class], _IMAGES.get(image, f"{image} image"))
+    return _FEATURES.get(feature, words), ", ".join(filter(None, where))
+
+
+def predictor_name(name: str) -> str:
+    return "Radiomics score" if name == SCORE else name.replace("_", " ")
+
+
+def finding(predictor: Predictor, value: object) -> str:
+    """A predictor with one patient's value: `Margin = spiculated`."""
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return f"{predictor_name(predictor.name)} = not recorded"
+    if isinstance(value, float):
+        value = f"{value:.2f}" if predictor.name == SCORE else f"{value:.6g}"
+    return f"{predictor_name(predictor.name)} = {value}"
+
+
+def percent(risk: float) -> str:
+    """A risk is never shown as certain."""
+    return "<1%" if risk < 0.01 else ">99%" if risk > 0.99 else f"{risk:.0%}"

@@ -1,0 +1,1 @@
+"""Simulated cohorts. Everything written from here is labelled as simulated."""
