@@ -42,7 +42,9 @@ def _options(
         bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    pass
+    from radiomics_pipeline.batch.workers import spare_the_collector
+
+    spare_the_collector()
 
 
 @app.command()

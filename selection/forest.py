@@ -81,7 +81,7 @@ def _accuracy_losses(
                     bag[bagged] = rows_by_patient[index]
                     bagged += 1
         for turn in range(min(patients, _MAX_ROWS)):
-            patient = turn if patients <= _MAX_ROWS else _draw(state, patients)
+            patient = np.int64(turn) if patients <= _MAX_ROWS else _draw(state, patients)
             for index in range(patient_starts[patient], patient_starts[patient + 1]):
                 if drawn_by_tree[patient] != tree + 1 and left_out < _MAX_ROWS:
                     out_of_bag[left_out] = rows_by_patient[index]

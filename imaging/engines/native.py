@@ -18,6 +18,10 @@ from imaging.filters.wavelet import wavelet_images
 from imaging.scan import Roi, Scan
 from imaging.settings import ExtractionSettings, ImageType, Setting
 
+# Freeing one large block teaches glibc to keep freed memory. Otherwise it hands each derived
+# image back to the system, and takes page faults to fetch it again.
+np.empty(2**24, np.uint8)
+
 
 def measure(scan: Scan, roi: Roi, settings: ExtractionSettings) -> np.ndarray:
     """Return the features in the order of `settings.columns()`."""

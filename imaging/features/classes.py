@@ -1,5 +1,6 @@
 """Every intensity and texture class of one image, sharing the passes over its voxels."""
 
+import math
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -25,23 +26,21 @@ def measure_classes(
     """Return the values of at least the `wanted` classes, each in catalogue order."""
     grid, counts, present = intensities.discretise(lattice, setting)
     levels = present.astype(np.float64)
-    found: dict[str, Sequence[float] | np.ndarray] = {}
+    found: dict[str, Sequence[float]] = {}
 
     if "firstorder" in wanted:
         shift = float(setting.voxel_array_shift)
-        found["firstorder"] = first_order(*intensities.ascending(), counts, shift, voxel_volume)
+        found["firstorder"] = first_order(*intensities.ascending, counts, shift, voxel_volume)
 
     if "glcm" in wanted or "glrlm" in wanted:
         lengths = np.arange(1.0, lattice.longest_line + 1)
         of_pairs, of_runs = [], []
-        for offset, has_lines in zip(lattice.offsets, lattice.has_lines, strict=True):
-            if not has_lines:
-                continue
+        for offset in lattice.line_offsets:
             pairs, runs = matrices.pairs_and_runs(
                 grid, lattice.inside, offset, present, lattice.longest_line
             )
             of_runs.append(size_features(runs, levels, lengths))
-            if "glcm" in wanted and pairs.any():
+            if "glcm" in wanted and np.count_nonzero(pairs):
                 of_pairs.append(glcm_features(pairs, present))
         found["glcm"] = _mean_over_directions(of_pairs, "glcm")
         found["glrlm"] = _mean_over_directions(of_runs, "glrlm")
@@ -63,7 +62,7 @@ def measure_classes(
     }
 
 
-def _mean_over_directions(rows: list[tuple[float, ...]], feature_class: str) -> np.ndarray:
+def _mean_over_directions(rows: list[tuple[float, ...]], feature_class: str) -> list[float]:
     if not rows:
-        return np.full(len(FEATURES[feature_class]), np.nan)
-    return np.add.reduce(rows) / len(rows)
+        return [math.nan] * len(FEATURES[feature_class])
+    return [sum(values) / len(rows) for values in zip(*rows, strict=True)]

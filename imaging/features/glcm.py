@@ -8,28 +8,9 @@ from numba import njit
 from imaging.features.entropy import EPSILON, entropy, entropy_term
 
 
+@njit(cache=True, nogil=True)
 def glcm_features(pairs: np.ndarray, levels: np.ndarray) -> tuple[float, ...]:
     """Features of one symmetric, non-empty matrix of counts. Overwrites `pairs`."""
-    before, after = _sums_over_pairs(pairs, levels)
-    return (*before, _maximal_correlation(pairs), *after)
-
-
-def _maximal_correlation(scaled: np.ndarray) -> float:
-    """The usual matrix Q is similar to the square of `scaled`, which is symmetric and so cheap."""
-    if len(scaled) == 1:
-        return 1.0
-    if len(scaled) == 2:  # most wavelet details; the closed form saves a call to LAPACK
-        first, across, _, second = scaled.ravel().tolist()
-        return abs((first + second) / 2 - math.hypot((first - second) / 2, across))
-    eigenvalues = np.linalg.eigvalsh(scaled)
-    return max(abs(eigenvalues[0]), abs(eigenvalues[-2]))
-
-
-@njit(cache=True, nogil=True)
-def _sums_over_pairs(
-    pairs: np.ndarray, levels: np.ndarray
-) -> tuple[tuple[float, ...], tuple[float, ...]]:
-    """Return the features before and after MCC, and leave p(i,j) / sqrt(p(i) p(j)) in `pairs`."""
     count, top = len(levels), levels[-1]
     marginal = np.zeros(count)
     total = 0.0
@@ -112,4 +93,18 @@ def _sums_over_pairs(
         mean,
         joint_energy,
         joint_entropy,
-    ), (maximum_probability, 2 * mean, entropy(by_sum), sum_squares)
+        _maximal_correlation(pairs),
+        maximum_probability,
+        2 * mean,
+        entropy(by_sum),
+        sum_squares,
+    )
+
+
+@njit(cache=True, nogil=True)
+def _maximal_correlation(scaled: np.ndarray) -> float:
+    """From p(i,j) / sqrt(p(i) p(j)), whose square is similar to the usual Q, and is symmetric."""
+    if len(scaled) == 1:
+        return 1.0
+    eigenvalues = np.linalg.eigvalsh(scaled)
+    return max(abs(eigenvalues[0]), abs(eigenvalues[-2]))

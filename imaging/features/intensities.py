@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -44,24 +45,25 @@ class Intensities:
     def mapped(self, function: Callable[[np.ndarray], np.ndarray]) -> "Intensities":
         return Intensities(function(self.values), self.index, self.counts)
 
+    @cached_property
     def ascending(self) -> tuple[np.ndarray, np.ndarray]:
         """The sorted values, and how many voxels each stands for."""
         if self.counts is None:
             return np.sort(self.values).astype(np.float64, copy=False), np.ones(len(self.values))
-        order = np.argsort(self.values)
+        order = self.values.argsort()
         return self.values[order], self.counts[order].astype(np.float64)
 
     def discretise(self, lattice: Lattice, setting: ImageSetting) -> GreyLevels:
-        levels = _bin(self.values, setting)
+        ordered = self.ascending[0]
+        levels = _bin(self.values, ordered.item(0), ordered.item(-1), setting)
         top = int(levels.max())
         if self.index is not None:
             levels = levels.take(self.index)
         grid, counts = _lay_out(levels, lattice.inside, lattice.size, top)
-        return GreyLevels(grid, counts, np.flatnonzero(counts))
+        return GreyLevels(grid, counts, counts.nonzero()[0])
 
 
-def _bin(values: np.ndarray, setting: ImageSetting) -> np.ndarray:
-    low, high = float(values.min()), float(values.max())
+def _bin(values: np.ndarray, low: float, high: float, setting: ImageSetting) -> np.ndarray:
     if not math.isfinite(high - low):
         raise CaseError("the lesion or its surroundings hold values that are not finite")
     if setting.bin_count is not None:

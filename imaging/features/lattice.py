@@ -44,15 +44,14 @@ class Lattice:
         return counts
 
     @cached_property
-    def has_lines(self) -> np.ndarray:
-        """Whether some line in each direction meets two voxels: if not, its runs are left out."""
+    def line_offsets(self) -> list[int]:
+        """The offsets along which some line meets two voxels. pyradiomics leaves out the rest."""
         flat = self._padded.ravel()
-        return np.array(
-            [
-                (flat[offset:] & flat[:-offset]).any() or self._shares_a_line(direction)
-                for offset, direction in zip(self.offsets, self.directions, strict=True)
-            ]
-        )
+        return [
+            offset
+            for offset, direction in zip(self.offsets.tolist(), self.directions, strict=True)
+            if (flat[offset:] & flat[:-offset]).any() or self._shares_a_line(direction)
+        ]
 
     def _shares_a_line(self, direction: np.ndarray) -> bool:
         voxels = np.argwhere(self._padded)

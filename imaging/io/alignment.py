@@ -13,7 +13,7 @@ _TOLERANCE = 1e-2  # voxels
 
 def align(lesion: Roi, mask: MaskFile, shape: tuple[int, ...], affine: np.ndarray | None) -> Roi:
     """Return the lesion in the indices of an image with this `shape` and `affine`."""
-    mask_shape = mask.labels.shape
+    mask_shape = mask.shape
     same_size = _without_ones(mask_shape) == _without_ones(shape)
     if same_size and (_is_default(mask.affine) or _is_default(affine)):
         return lesion if mask_shape == shape else _reshaped(lesion, mask_shape, shape)

@@ -14,7 +14,7 @@ def open_image(array: np.ndarray) -> ImageFile:
 
 def read_mask(array: np.ndarray) -> MaskFile:
     if not _is_colour(array):
-        return MaskFile(with_depth(array))
+        return MaskFile.of(array)
     if array.dtype != np.uint8:
         raise CaseError(f"a colour mask must be uint8, not {array.dtype}")
     opaque = np.full((*array.shape[:2], 1), 255, np.uint8)

@@ -73,7 +73,7 @@ def _lesion_on_frame(
     lesion: Roi, mask: MaskFile, image: ImageFile, frame: int | None
 ) -> tuple[Roi, int]:
     """Frames are time, not depth: take the one that was outlined or asked for."""
-    if len(mask.labels) == 1 and (frame is not None or not _states_a_depth(mask)):
+    if mask.shape[0] == 1 and (frame is not None or not _states_a_depth(mask)):
         if frame is None:
             raise CaseError(
                 f"the image has {image.shape[0]} frames and the mask only one. "

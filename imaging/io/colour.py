@@ -1,10 +1,11 @@
 """Colour pixels to grey values, and to mask labels."""
 
+from dataclasses import replace
+
 import numpy as np
 from PIL import Image
 
-from imaging.io.files import MaskFile, with_depth
-from imaging.scan import bounding_box
+from imaging.io.files import MaskFile
 
 _LUMA_WEIGHTS = (0.299, 0.587, 0.114)
 _MOST_NAMED_COLOURS = 64
@@ -29,12 +30,11 @@ def labels_from_colours(rgba: np.ndarray) -> MaskFile:
     labels *= visible
     if not labels.any():
         # A black shape on a transparent sheet; an opaque black sheet is empty.
-        return MaskFile(with_depth(visible & ~visible.all()))
-    drawn = labels[bounding_box(labels)]
-    brightest = int(drawn.max())
-    several = ((drawn != 0) & (drawn != brightest)).any()
-    colours = np.unique(drawn)[-_MOST_NAMED_COLOURS:].tolist() if several else [brightest]
-    return MaskFile(with_depth(labels), names={each: _colour_name(each) for each in colours})
+        return MaskFile.of(visible & ~visible.all())
+    brightest = int(labels.max())
+    several = ((labels != 0) & (labels != brightest)).any()
+    colours = np.unique(labels)[-_MOST_NAMED_COLOURS:].tolist() if several else [brightest]
+    return replace(MaskFile.of(labels), names={each: _colour_name(each) for each in colours})
 
 
 def _colour_name(packed: int) -> str:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 
@@ -43,11 +44,22 @@ class ImageFile:
 
 @dataclass(frozen=True)
 class MaskFile:
-    """A label map, 0 being the background. `names` gives what users call its values."""
+    """A label map of `shape`, 0 being the background.
+
+    Only the box that starts at `start` is held in `labels`; the rest is background. `names` gives
+    what users call its values.
+    """
 
     labels: np.ndarray
+    shape: tuple[int, ...]
+    start: tuple[int, ...] = (0, 0, 0)
     affine: np.ndarray | None = None
     names: Mapping[int, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, labels: np.ndarray, affine: np.ndarray | None = None) -> Self:
+        labels = with_depth(labels)
+        return cls(labels, labels.shape, affine=affine)
 
 
 def check_size(shape: tuple[int, ...], *, decoded_whole: bool = True) -> None:

@@ -41,7 +41,7 @@ def read_mask(source: Path | sitk.Image) -> MaskFile:
     array, channels = _pixels(header)
     if channels > 1:
         raise CaseError(f"it has {channels} channels, and a mask has one")
-    return MaskFile(with_depth(array), _affine(header))
+    return MaskFile.of(array, _affine(header))
 
 
 def _header(source: Path | sitk.Image) -> Header:

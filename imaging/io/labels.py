@@ -31,9 +31,9 @@ def choose_lesion(mask: MaskFile, label: str | None) -> Roi:
         raise CaseError(f"the mask holds no label {label}, only {listed}")
 
     lesion = drawn == values[0 if label is None else names.index(label)]
-    if label is None and _is_inverted(lesion, mask.labels.shape):
+    if label is None and _is_inverted(lesion, mask.shape):
         raise CaseError("the mask covers the image's whole border, so it seems to be inverted")
-    return Roi.from_mask(lesion).moved([side.start for side in box])
+    return Roi.from_mask(lesion).moved([side.start for side in box]).moved(mask.start)
 
 
 def _values(drawn: np.ndarray) -> list[int]:

@@ -1,5 +1,6 @@
 """PNG, JPEG, TIFF and BMP, which have no geometry."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -29,19 +30,30 @@ def open_image(path: Path) -> ImageFile:
 
 def read_mask(path: Path) -> MaskFile:
     with Image.open(path, formats=_FORMATS) as picture:
-        frames, *_ = shape = _checked_shape(picture)
+        shape = _checked_shape(picture)
         check_size(shape)
-        as_numbers = picture.mode in (*_GREY_MODES, "1") or _is_label_palette(picture)
+        as_numbers = picture.mode in _GREY_MODES or _is_label_palette(picture)
+        mode = picture.mode if as_numbers else "L" if picture.mode == "1" else "RGBA"
+        box = _drawn_box(picture) if shape[0] == 1 else (0, 0, *picture.size)
         pages = []
-        for frame in range(frames):
+        for frame in range(shape[0]):
             picture.seek(frame)
-            as_stored = as_numbers or picture.mode == "RGBA"
-            pages.append(np.asarray(picture if as_stored else picture.convert("RGBA")))
-    stack = np.stack(pages) if frames > 1 else pages[0][None]
-    if not as_numbers:
-        return labels_from_colours(stack)
-    # Pillow's booleans are bytes of 255.
-    return MaskFile(stack.view(np.uint8) != 0 if stack.dtype == bool else stack)
+            page = picture.crop(box)
+            pages.append(np.asarray(page if page.mode == mode else page.convert(mode)))
+    mask = labels_from_colours(np.stack(pages)) if mode == "RGBA" else MaskFile.of(np.stack(pages))
+    return replace(mask, shape=shape, start=(0, box[1], box[0]))
+
+
+def _drawn_box(picture: Image.Image) -> tuple[int, int, int, int]:
+    """A box that holds all that is drawn and a rim of the background."""
+    found = picture.getbbox() if picture.mode in ("L", "RGB", "RGBA") else None
+    left, top, right, bottom = found or (0, 0, *picture.size)
+    return (
+        max(left - 1, 0),
+        max(top - 1, 0),
+        min(right + 1, picture.width),
+        min(bottom + 1, picture.height),
+    )
 
 
 def _checked_shape(picture: Image.Image) -> tuple[int, ...]:

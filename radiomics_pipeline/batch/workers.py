@@ -1,5 +1,7 @@
 """An ordered `map` over worker processes, which survives a worker's death."""
 
+import atexit
+import gc
 import signal
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
@@ -7,6 +9,8 @@ from concurrent.futures import BrokenExecutor, Future
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, TypeVar
+
+import loky
 
 from radiomics_pipeline.batch.compilation import share_announcement
 from radiomics_pipeline.errors import InputError
@@ -42,12 +46,10 @@ class Workers:
         if_killed: Callable[[Item], Result] | None = None,
     ) -> Iterator[Result]:
         """Yield results in order. An item that kills its worker gets the result of `if_killed`."""
-        from joblib import cpu_count
-
         waiting = deque(
             items[start : start + chunk_size] for start in range(0, len(items), chunk_size)
         )
-        count = max(min(self.jobs or cpu_count(), len(waiting)), 1)
+        count = max(min(self.jobs or loky.cpu_count(), len(waiting)), 1)
         running: deque[tuple[Sequence[Item], Future[list[Result]]]] = deque()
         executor = _processes(count)
         try:
@@ -92,24 +94,23 @@ def _run(function: Callable[[Item], Result], chunk: Sequence[Item]) -> list[Resu
 
 def _processes(count: int) -> Any:
     """A pool that stays warm between calls, and is replaced if it broke."""
-    from joblib.externals.loky import get_reusable_executor
-
-    return get_reusable_executor(
-        count,
-        timeout=_IDLE_SECONDS,
-        initializer=_start,
-        initargs=(_shared_lock(),),
-        env=_ONE_THREAD,
+    return loky.get_reusable_executor(
+        count, timeout=_IDLE_SECONDS, initializer=_start, initargs=(_shared_lock(),), env=_ONE_THREAD
     )
 
 
 @cache
 def _shared_lock() -> Any:
-    from joblib.externals.loky.backend import get_context
-
-    return get_context().Semaphore(1)
+    return loky.backend.get_context().Semaphore(1)
 
 
 def _start(lock: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Ctrl-C the parent stops its workers
     share_announcement(lock)
+    spare_the_collector()
+
+
+def spare_the_collector() -> None:
+    """For processes of our own: scanning the libraries' objects slows both import and exit."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeAlias
 
 import pandas as pd
 import yaml
@@ -18,7 +18,7 @@ from radiomics_pipeline.inputs.settings_files import read_settings, validated
 FORMAT = 1
 STUDY_SUFFIXES = (".yaml", ".yml")
 
-CohortLike = str | os.PathLike[str] | pd.DataFrame
+CohortLike: TypeAlias = str | os.PathLike[str] | pd.DataFrame
 
 
 def _split_names(names: Any) -> Any:

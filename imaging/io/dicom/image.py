@@ -36,7 +36,7 @@ def open_image(path: Path) -> ImageFile:
 def read_mask(path: Path) -> MaskFile:
     image = open_image(path)
     check_size(image.shape)
-    return MaskFile(np.concatenate([image.read(frame) for frame in range(image.shape[0])]))
+    return MaskFile.of(np.concatenate([image.read(frame) for frame in range(image.shape[0])]))
 
 
 def _region(item: Dataset) -> Region:
