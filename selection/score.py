@@ -77,7 +77,7 @@ class RadiomicsScore(TransformerMixin, BinaryOutcomeEstimator):
         self.fit(X, y, groups)
         columns, event = self._training_data(X, y)
         patients, names = patient_codes(groups, len(event)), np.arange(columns.shape[1])
-        scores = np.full(len(event), np.log(event.sum() / (~event).sum()))
+        scores = np.full(len(event), _log_odds(event))
         for training, held_out in patient_folds(event, patients, self.cv, self.random_state):
             _, used, formula = self._fit_chain(
                 columns[training], event[training], patients[training], names
@@ -100,6 +100,9 @@ class RadiomicsScore(TransformerMixin, BinaryOutcomeEstimator):
         selectors = (ModeratedTTest(), MRMRSelector()) if self.selectors is None else self.selectors
         lasso = self.lasso or LassoScore(random_state=self.random_state)
         chain = clone(make_pipeline(DropInvalid(), ZScore(), *selectors, lasso))
+        if not chain[0].fit(columns).support_.any():
+            none = self._order[:0]
+            return chain[:1], none, Formula.of([], columns[:, none], none, _log_odds(event))
         # Arrays, because frames of a thousand columns cost more to check than to fit.
         with config_context(enable_metadata_routing=True, transform_output="default"):
             chain.fit(columns[:, self._order], event, groups=patients)
@@ -115,3 +118,7 @@ class RadiomicsScore(TransformerMixin, BinaryOutcomeEstimator):
             used,
             Formula.of(names[used], columns[:, used], weights[weights != 0], intercept),
         )
+
+
+def _log_odds(event: np.ndarray) -> float:
+    return float(np.log(event.sum() / (~event).sum()))

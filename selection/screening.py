@@ -12,10 +12,6 @@ from selection.base import SupportSelector
 from selection.linear import moments, standardise
 
 
-class NoValidColumnsError(ValueError):
-    pass
-
-
 class _AllowsMissing(BaseEstimator):
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -37,8 +33,6 @@ class DropInvalid(SupportSelector, _AllowsMissing):
             self, X, dtype=np.float64, ensure_all_finite=False, ensure_min_samples=2
         )
         self.support_ = np.isfinite(columns).all(axis=0) & np.isfinite(moments(columns)[1])
-        if not self.support_.any():
-            raise NoValidColumnsError("Every feature is constant or has missing values.")
         return self
 
 

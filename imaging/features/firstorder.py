@@ -8,12 +8,34 @@ from numba import njit
 from imaging.features.entropy import entropy_term
 
 
-# Reassociation lets the sums use vector instructions.
-@njit(cache=True, nogil=True, fastmath={"reassoc"}, error_model="numpy")
 def first_order(
     values: np.ndarray, counts: np.ndarray, level_counts: np.ndarray, shift: float, volume: float
 ) -> tuple[float, ...]:
     """Statistics of ascending `values`, each of which stands for `counts` voxels of `volume`."""
+    flat_skewness = _flat_skewness(values[0], int(counts.sum())) if values[0] == values[-1] else 0.0
+    return _statistics(values, counts, level_counts, shift, volume, flat_skewness)
+
+
+def _flat_skewness(value: float, voxels: int) -> float:
+    """What pyradiomics gives for equal values: the sign of its mean's rounding error.
+
+    NumPy 1.26, under which it is the reference, sums in blocks of 8192.
+    """
+    same = np.full(voxels, value)
+    total = sum(same[start : start + 8192].sum() for start in range(0, voxels, 8192))
+    return float(np.sign(value - total / voxels))
+
+
+# Reassociation lets the sums use vector instructions.
+@njit(cache=True, nogil=True, fastmath={"reassoc"}, error_model="numpy")
+def _statistics(
+    values: np.ndarray,
+    counts: np.ndarray,
+    level_counts: np.ndarray,
+    shift: float,
+    volume: float,
+    flat_skewness: float,
+) -> tuple[float, ...]:
     minimum, maximum = values[0], values[-1]
     voxels = above_minimum = energy = 0.0
     for i in range(len(values)):
@@ -31,8 +53,8 @@ def first_order(
         fourth += counts[i] * deviation**4
     flat = minimum == maximum
     variance = 0.0 if flat else second / voxels
-    skewness = 0.0 if flat else third / voxels / variance**1.5
-    kurtosis = 0.0 if flat else fourth / voxels / variance**2
+    skewness = flat_skewness if flat else third / voxels / variance**1.5
+    kurtosis = abs(flat_skewness) if flat else fourth / voxels / variance**2
 
     entropy = uniformity = 0.0
     for count in level_counts:

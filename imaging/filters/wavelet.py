@@ -50,8 +50,11 @@ def wavelet_images(pixels: np.ndarray, box: Box, setting: ImageSetting) -> Itera
 
 @cache
 def _filter_pair(name: str, dtype: type) -> np.ndarray:
-    wavelet = pywt.Wavelet(name)
-    return np.array([wavelet.dec_lo, wavelet.dec_hi], dtype)
+    """The response to an impulse: in single precision PyWavelets rounds its taps its own way."""
+    length = pywt.Wavelet(name).dec_len
+    impulse: np.ndarray = np.zeros(length, dtype)
+    impulse[length // 2] = 1
+    return np.array(pywt.swt(impulse, name, level=1)[0])
 
 
 def _split(band: np.ndarray, filters: np.ndarray, wrapped_taps: np.ndarray) -> list[np.ndarray]:

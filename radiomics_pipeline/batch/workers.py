@@ -95,7 +95,11 @@ def _run(function: Callable[[Item], Result], chunk: Sequence[Item]) -> list[Resu
 def _processes(count: int) -> Any:
     """A pool that stays warm between calls, and is replaced if it broke."""
     return loky.get_reusable_executor(
-        count, timeout=_IDLE_SECONDS, initializer=_start, initargs=(_shared_lock(),), env=_ONE_THREAD
+        count,
+        timeout=_IDLE_SECONDS,
+        initializer=_start,
+        initargs=(_shared_lock(),),
+        env=_ONE_THREAD,
     )
 
 

@@ -35,7 +35,6 @@ from radiomics_pipeline.model_file import Imaging, Model
 from radiomics_pipeline.outputs.files import check_outputs
 from radiomics_pipeline.run import Run, held_out_table, run_paths, write_run
 from selection.mrmr import PYMRMR_ADVICE
-from selection.screening import NoValidColumnsError
 
 
 def train(
@@ -127,10 +126,7 @@ def _train(cohort: Cohort, known: StudyData, study: Study, workers: Workers) -> 
     rows = np.flatnonzero(has_outcome & measured)
     table = pd.concat([radiomics, known.clinical], axis=1)
     data = Dataset(table, tuple(radiomics), known.events == 1, np.array(cohort.patients)).rows(rows)
-    try:
-        validated = validate(study, data, partial(_fit_in_workers, workers))
-    except NoValidColumnsError as error:
-        raise InputError(f"{cohort.table.name}: {error}") from error
+    validated = validate(study, data, partial(_fit_in_workers, workers))
 
     metrics = estimate_all(validated.risks(), data.event, data.patients, study.seed)
     reference = Reference.of(validated, data.event, data.patients, metrics)

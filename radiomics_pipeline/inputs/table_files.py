@@ -92,7 +92,9 @@ def _read_workbook(path: Path, sheet: str | None) -> Table:
         if sheet is not None and sheet not in names:
             raise InputError(f"{path} has no sheet {sheet}, only {listed(names)}.")
         sheets = {
-            name: workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             for name in (names if sheet is None else [sheet])
         }
     sizes = {name: sum(cell != "" for row in rows for cell in row) for name, rows in sheets.items()}

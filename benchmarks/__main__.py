@@ -1,0 +1,25 @@
+import platform
+import sys
+import tempfile
+from pathlib import Path
+
+import loky
+
+from benchmarks import extraction, learning, start_up
+
+BENCHMARKS = {
+    "engine": extraction.in_memory,
+    "extract": extraction.whole_command,
+    "start": start_up.first_run_and_help,
+    "mrmr": learning.mrmr,
+    "train": learning.train_and_report,
+    "shuffled": learning.shuffled_outcomes,
+}
+
+if __name__ == "__main__":
+    print(f"{platform.platform()}, {loky.cpu_count()} cores, Python {platform.python_version()}")
+    for name in sys.argv[1:] or BENCHMARKS:
+        print(f"\n{name}")
+        with tempfile.TemporaryDirectory() as scratch:
+            for line in BENCHMARKS[name](Path(scratch)):
+                print(f"  {line}", flush=True)

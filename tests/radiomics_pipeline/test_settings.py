@@ -1,0 +1,54 @@
+import pytest
+
+from radiomics_pipeline import InputError
+from radiomics_pipeline.inputs.parameters import read_parameters
+from radiomics_pipeline.inputs.study import resolve_study
+
+BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("setting: {binwidth: 5}", "Did you mean binWidth"),
+        ("binWidth: 5", "belongs at setting.binWidth"),
+        ("setting: {binWidth: 0}", "greater than 0, but it is 0"),
+        ("setting: {normalize: true}", "setting.normalize: only pyradiomics' default"),
+        ("imageType: {Wavlet: {}}", "Did you mean Wavelet"),
+        ("imageType: {LoG: {}}", "LoG is not a supported image type"),
+        ("featureClass: {glcm: [Contrst]}", "Did you mean Contrast"),
+        ("setting:\n  binWidth: 5\n  binWidth: 6", "line 3: binWidth is set twice"),
+        ("setting:\n\tbinWidth: 5", "line 2.*not tabs"),
+        ("setting: !!python/object/apply:print [1]", "line 1"),
+        ("[" * 5000, "nested deeper"),
+        ("a: &a [*a]", "refers to itself"),
+        (BOMB, "more than the limit"),
+        ("#" * 2_000_000, "past the limit"),
+    ],
+    ids=lambda value: value[:30],
+)
+def test_a_wrong_parameter_file_is_explained(text, cause, tmp_path):
+    (tmp_path / "params.yaml").write_text(text)
+    with pytest.raises(InputError, match=f"params.yaml.*{cause}"):
+        read_parameters(tmp_path / "params.yaml")
+
+
+def test_options_override_a_study_file_whose_words_stay_text(tmp_path):
+    (tmp_path / "params.json").write_text('{"setting": {"binWidth": 1e1}}')
+    (tmp_path / "study.yaml").write_text(
+        "cohort: in\\a.csv\nevent: no\noutcome: 010\nseed: 3\npatient:\n"
+        "extraction: params.json\nlearner: {depths: [4]}"
+    )
+    study, files = resolve_study(
+        tmp_path / "study.yaml", options={"seed": 5, "learner": {"smote": True}}
+    )
+    assert (study.cohort, study.event, study.outcome) == (tmp_path / "in/a.csv", "no", "010")
+    assert (study.seed, study.learner.depths, study.learner.smote) == (5, (4,), True)
+    assert study.extraction.setting.bin_width == 10
+    assert files == [tmp_path / "study.yaml", tmp_path / "params.json"]
+
+
+def test_a_misplaced_study_setting_says_where_it_belongs(tmp_path):
+    (tmp_path / "study.yaml").write_text("cohort: a.csv\nsmote: true")
+    with pytest.raises(InputError, match=r"belongs at learner\.smote"):
+        resolve_study(tmp_path / "study.yaml")
