@@ -44,14 +44,14 @@ class Lattice:
         return counts
 
     @cached_property
-    def line_offsets(self) -> list[int]:
+    def line_offsets(self) -> np.ndarray:
         """The offsets along which some line meets two voxels. pyradiomics leaves out the rest."""
         flat = self._padded.ravel()
-        return [
-            offset
-            for offset, direction in zip(self.offsets.tolist(), self.directions, strict=True)
-            if (flat[offset:] & flat[:-offset]).any() or self._shares_a_line(direction)
+        has_lines = [
+            (flat[offset:] & flat[:-offset]).any() or self._shares_a_line(direction)
+            for offset, direction in zip(self.offsets, self.directions, strict=True)
         ]
+        return self.offsets[has_lines]
 
     def _shares_a_line(self, direction: np.ndarray) -> bool:
         voxels = np.argwhere(self._padded)

@@ -104,35 +104,63 @@ def zones(
         runs += grid[position] != grid[np.uint32(position - 1)]
         run_at[position] = runs
 
-    # The first run and the last are the rim.
     levels = np.zeros(runs + 1, np.int16)
     parents = np.zeros(runs + 1, np.uint32)
     sizes = np.zeros(runs + 1, np.uint32)
-    for run in range(1, runs):
-        start, stop = starts[run], starts[run + 1]
-        level = levels[run] = grid[start]
-        if level == 0:
-            continue
-        zone = parents[run] = np.uint32(run)
-        sizes[run] = stop - start
-        for offset in row_offsets:
-            leftmost = run_at[np.uint32(start - offset - 1)]
-            for other in range(leftmost, run_at[np.uint32(stop - offset)] + np.uint32(1)):
-                if levels[np.uint32(other)] == level:
-                    zone = _join(parents, sizes, zone, np.uint32(other))
+    for run in range(1, runs):  # the first run and the last are the rim
+        levels[run], parents[run] = grid[starts[run]], run
+        sizes[run] = (starts[run + 1] - starts[run]) * (levels[run] > 0)
+
+    for offset in row_offsets:
+        for here, there in _touching_runs(grid, run_at, offset):
+            here, there = _root(parents, here), _root(parents, there)
+            root, child = min(here, there), max(here, there)
+            size = sizes[child]
+            parents[child], sizes[child] = root, 0  # only roots keep a size
+            sizes[root] += size
     return _tabulate_zones(levels, sizes, present)
 
 
+@njit(cache=True, nogil=True)
+def _touching_runs(grid: np.ndarray, run_at: np.ndarray, offset: int) -> np.ndarray:
+    """Pairs of runs of one level, in rows `offset` apart. Each pair first meets in a 2 x 2 square."""
+    right, left = grid[offset + 1 :], grid[offset:]
+    above_right, above_left = grid[1:], grid
+    meetings = np.zeros(len(right), np.uint8)
+    for i in range(len(right)):
+        starts, starts_above = right[i] != left[i], above_right[i] != above_left[i]
+        upright = (right[i] == above_right[i]) & (right[i] > 0) & (starts | starts_above)
+        falling = (right[i] == above_left[i]) & (right[i] > 0) & starts & starts_above
+        rising = (left[i] == above_right[i]) & (left[i] > 0) & starts & starts_above
+        meetings[i] = upright + 2 * falling + 4 * rising
+
+    squares = np.empty(len(right) + 1, np.uint32)
+    found = 0
+    for i in range(len(right)):
+        squares[np.uint32(found)] = i
+        found += meetings[i] > 0
+
+    pairs = np.empty((2 * found + 1, 2), np.uint32)
+    count = 0
+    for i in squares[:found]:
+        kind, below = meetings[i], np.uint32(i + offset)
+        pairs[np.uint32(count), 0] = run_at[below + np.uint32(1)]
+        pairs[np.uint32(count), 1] = run_at[i + np.uint32(kind & 1)]
+        count += (kind & 3) > 0
+        pairs[np.uint32(count), 0] = run_at[below]
+        pairs[np.uint32(count), 1] = run_at[i + np.uint32(1)]
+        count += kind >= 4
+    return pairs[:count]
+
+
 @njit(cache=True, nogil=True, inline="always")
-def _join(parents: np.ndarray, sizes: np.ndarray, zone: np.uint32, other: np.uint32) -> np.uint32:
-    """Merge the root `zone` with the zone of run `other`. Only roots keep a size."""
-    while parents[other] != other:
-        parents[other] = parents[parents[other]]
-        other = parents[other]
-    root, child = min(zone, other), max(zone, other)
-    size = sizes[child]
-    parents[child], sizes[child] = root, 0
-    sizes[root] += size
+def _root(parents: np.ndarray, run: np.uint32) -> np.uint32:
+    # Two steps nearly always reach the root, so the loop's branch is predictable.
+    root = parents[parents[run]]
+    while parents[root] != root:
+        parents[root] = parents[parents[root]]
+        root = parents[root]
+    parents[run] = root
     return root
 
 
