@@ -46,7 +46,7 @@ def in_memory(scratch):
         measure()  # loads the libraries whose threads are then limited
         with threadpool_limits(1):
             ours = median_seconds(measure) / len(cases)
-        yield f"{name}: {1e3 * ours:.1f} ms against {1e3 * theirs:.0f} ms, {theirs / ours:.0f} times"
+        yield f"{name}: {theirs / ours:.0f} times, {1e3 * ours:.1f} against {1e3 * theirs:.0f} ms"
 
 
 def whole_command(scratch):

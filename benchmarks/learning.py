@@ -24,7 +24,8 @@ def mrmr(scratch):
     with threadpool_limits(1):
         ours = median_seconds(lambda: selector.fit(states, y), repeats=9)
     same = selector.ranking_.tolist() == theirs["chosen"]
-    yield f"{1e3 * ours:.1f} ms against {theirs['seconds']:.1f} s, {theirs['seconds'] / ours:,.0f} times"
+    slow = theirs["seconds"]
+    yield f"{slow / ours:,.0f} times, {1e3 * ours:.1f} ms against {slow:.1f} s"
     yield f"the same 100 of 424 simulated columns, in the same order: {same}"
 
 
@@ -33,7 +34,7 @@ def train_and_report(scratch):
     radpipe("train", COHORT, *options, "-o", scratch / "to compile")
     cost = radpipe("train", COHORT, *options, "-o", scratch / "run")
     theirs = pyradiomics_on_the_cohort().seconds
-    yield f"train: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB; pyradiomics extracts in {theirs:.1f} s"
+    yield f"train: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB; pyradiomics: {theirs:.1f} s"
     metrics = json.loads((scratch / "run/metrics.json").read_text())["cross_validation"]
     for name, estimate in metrics.items():
         yield "{}: {value:.3f} ({low:.3f} to {high:.3f})".format(name, **estimate)
@@ -51,4 +52,4 @@ def shuffled_outcomes(scratch):
         with contextlib.redirect_stderr(io.StringIO()):
             run = train(cohort.assign(malignant=outcome), outcome="malignant", predictors=FINDINGS)
         areas.append(run.metrics["cross_validation"]["auc"]["value"])
-    yield f"mean AUC {np.mean(areas):.3f} over ten shuffles, from {min(areas):.3f} to {max(areas):.3f}"
+    yield f"mean AUC {np.mean(areas):.3f} over ten, from {min(areas):.3f} to {max(areas):.3f}"

@@ -17,6 +17,8 @@ def preprocess(scan: Scan, roi: Roi, setting: Setting) -> tuple[Scan, Roi]:
     if sum(size > 1 for size in roi.mask.shape) < setting.minimum_roi_dimensions:
         size = " x ".join(map(str, roi.mask.shape))
         raise CaseError(f"the lesion spans {size} pixels, which minimumROIDimensions rules out")
+    if setting.force_2d and scan.pixels.ndim == 3:
+        raise CaseError("it is a volume, on which force2D is not supported")
     if setting.pre_crop:
         scan, roi = crop(scan, roi, roi.box_with_margin(setting.pad_distance, scan.pixels.shape))
     if setting.equalise:

@@ -42,6 +42,23 @@ class Roi:
         box = bounding_box(mask)
         return cls(box, mask[box] != 0)
 
+    @classmethod
+    def if_any(cls, mask: np.ndarray) -> Self | None:
+        return cls.from_mask(mask) if mask.any() else None
+
+    @classmethod
+    def union(cls, parts: Sequence["Roi"]) -> Self | None:
+        if not parts:
+            return None
+        box = tuple(
+            slice(min(side.start for side in sides), max(side.stop for side in sides))
+            for sides in zip(*(part.box for part in parts), strict=True)
+        )
+        mask = np.zeros([side.stop - side.start for side in box], bool)
+        for part in parts:
+            mask[part.moved([-side.start for side in box]).box] |= part.mask
+        return cls(box, mask)
+
     def moved(self, steps: Sequence[int]) -> Self:
         box = tuple(
             slice(side.start + step, side.stop + step)

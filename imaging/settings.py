@@ -72,14 +72,15 @@ class Setting(ImageSetting):
     """The `setting` section."""
 
     label: int | None = Field(default=None, ge=1)
+    label_channel: int | None = Field(default=None, ge=0, alias="label_channel")
     minimum_roi_dimensions: int = Field(default=2, ge=1, le=3, alias="minimumROIDimensions")
     minimum_roi_size: int | None = Field(default=None, ge=1, alias="minimumROISize")
     pre_crop: bool = False
     pad_distance: int = Field(default=5, ge=0)
     equalise: bool = False
+    force_2d: bool = Field(default=False, alias="force2D")  # changes nothing on a 2D image
 
-    # Accepted, because they change no feature of a 2D image.
-    force_2d: bool = Field(default=False, alias="force2D", exclude=True)
+    # Accepted, because they change no feature.
     force_2d_dimension: int = Field(default=0, alias="force2Ddimension", exclude=True)
     correct_mask: bool = Field(default=False, exclude=True)
     geometry_tolerance: float | None = Field(default=None, exclude=True)
@@ -97,7 +98,6 @@ class Setting(ImageSetting):
     symmetrical: Annotated[bool, _only(True)] = Field(
         default=True, alias="symmetricalGLCM", exclude=True
     )
-    label_channel: Annotated[int, _only(0)] = Field(default=0, alias="label_channel", exclude=True)
 
 
 class ExtractionSettings(_Section):
@@ -121,7 +121,7 @@ class ExtractionSettings(_Section):
     @field_validator("feature_class")
     @classmethod
     def _known_features(cls, classes: dict[str, tuple[str, ...] | None]) -> Any:
-        # pyradiomics too leaves out `shape`, its class for volumes, on a 2D image.
+        # pyradiomics too leaves `shape` out for a 2D image. A volume's row says that it lacks it.
         classes = {name: features for name, features in classes.items() if name != "shape"}
         for name, features in classes.items():
             _require_known(name, list(FEATURES), "feature class")

@@ -38,6 +38,8 @@ def measure(scan: Scan, roi: Roi, settings: ExtractionSettings) -> np.ndarray:
         for intensities, setting in _derived_images(scan, roi, settings):
             found = measure_classes(intensities, lattice, chosen, setting, volume)
             values += [found[name][order] for name, order in chosen.items()]
+    if not values:
+        raise CaseError("it is a volume, and the settings ask only for shape2D")
     return np.concatenate(values)
 
 

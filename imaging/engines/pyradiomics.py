@@ -18,7 +18,13 @@ def measure(scan: Scan, roi: Roi, settings: ExtractionSettings) -> np.ndarray:
     extractor = featureextractor.RadiomicsFeatureExtractor()
     # The scan is cropped already. `bin_width` is a float, which avoids an overflow in NumPy 2.
     extractor.settings |= settings.setting.model_dump(exclude={"equalise"})
-    extractor.settings |= {"label": 1, "preCrop": False, "additionalInfo": False}
+    extractor.settings |= {
+        "label": 1,
+        "label_channel": 0,
+        "preCrop": False,
+        "force2D": False,
+        "additionalInfo": False,
+    }
     extractor.enabledImagetypes = settings.model_dump()["imageType"]
     extractor.enabledFeatures = {
         name: list(settings.features_of(name)) for name in settings.feature_class

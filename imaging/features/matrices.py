@@ -123,9 +123,10 @@ def zones(
 
 @njit(cache=True, nogil=True)
 def _touching_runs(grid: np.ndarray, run_at: np.ndarray, offset: int) -> np.ndarray:
-    """Pairs of runs of one level, in rows `offset` apart. Each pair first meets in a 2 x 2 square."""
+    """Pairs of runs of one level in rows `offset` apart, found where they first meet."""
     right, left = grid[offset + 1 :], grid[offset:]
     above_right, above_left = grid[1:], grid
+    # In each 2 x 2 square, runs may meet upright (1) or across either diagonal (2, 4).
     meetings = np.zeros(len(right), np.uint8)
     for i in range(len(right)):
         starts, starts_above = right[i] != left[i], above_right[i] != above_left[i]

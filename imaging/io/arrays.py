@@ -3,22 +3,24 @@
 import numpy as np
 
 from imaging.errors import CaseError
-from imaging.io.colour import labels_from_colours, luma
-from imaging.io.files import ImageFile, MaskFile, plane_of, with_depth
+from imaging.io.colour import from_colour
+from imaging.io.files import ImageFile, MaskFile, Pixels, plane_of, with_depth
+from imaging.io.label_maps import colour_segments, label_map
 
 
 def open_image(array: np.ndarray) -> ImageFile:
-    volume = with_depth(luma(array) if _is_colour(array) else array)
-    return ImageFile(volume.shape, lambda index: plane_of(volume, index))
+    grey, colour_of = from_colour(array) if _is_colour(array) else Pixels(with_depth(array))
+    return ImageFile(grey.shape, lambda index: Pixels(plane_of(grey, index), colour_of))
 
 
-def read_mask(array: np.ndarray) -> MaskFile:
+def read_mask(array: np.ndarray, image: ImageFile) -> MaskFile:
     if not _is_colour(array):
-        return MaskFile.of(array)
+        return label_map(array)
     if array.dtype != np.uint8:
         raise CaseError(f"a colour mask must be uint8, not {array.dtype}")
     opaque = np.full((*array.shape[:2], 1), 255, np.uint8)
-    return labels_from_colours(np.concatenate([array, opaque], axis=-1)[..., :4])
+    rgba = np.concatenate([array, opaque], axis=-1)[..., :4]
+    return MaskFile((1, *array.shape[:2]), colour_segments(rgba))
 
 
 def _is_colour(array: np.ndarray) -> bool:

@@ -7,9 +7,10 @@ import numpy as np
 from imaging.errors import CaseError
 from imaging.io.alignment import align
 from imaging.io.calibration import looks_resized, region_of
-from imaging.io.files import ImageFile, MaskFile
+from imaging.io.files import ColourOf, ImageFile, MaskFile
 from imaging.io.formats import Source, blaming, reader_for
-from imaging.io.labels import GreyMaskError, choose_lesion
+from imaging.io.label_maps import GreyMaskError
+from imaging.io.lesion import choose_lesion
 from imaging.scan import Box, Roi, Scan, Unit
 
 _STALE = (
@@ -27,6 +28,7 @@ class CaseSource:
     label: str | None = None
     frame: int | None = None
     spacing: float | None = None
+    label_channel: int | None = None
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Case:
     frame: int | None = None  # from 1, if the file holds several
     field_of_view: Box | None = None  # the tissue panel, if the file marks it
     warnings: tuple[str, ...] = ()
+    colour_of: ColourOf | None = None
 
 
 def read_case(source: CaseSource) -> Case:
@@ -45,26 +48,28 @@ def read_case(source: CaseSource) -> Case:
         frames = image.shape[0]
         if source.frame is not None and not 1 <= source.frame <= frames:
             raise CaseError(f"Frame is {source.frame}, but the image has frames 1 to {frames}")
-    frame = None
     with blaming(source.mask):
-        mask = reader_for(source.mask).read_mask(source.mask)
-        lesion = _lesion_of(mask, source.label, image)
-        if frames > 1 and (image.is_cine or source.frame is not None):
+        mask = _read_mask(source.mask, image)
+        lesion = choose_lesion(mask, source.label, source.label_channel)
+        # A stack with no geometry that is outlined on one slice is a cine saved by an editor.
+        exported_cine = image.spacing is None and len(lesion.mask) == 1 and 1 not in image.shape
+        if frames > 1 and (image.is_cine or exported_cine or source.frame is not None):
             roi, frame = _lesion_on_frame(lesion, mask, image, source.frame)
         else:
-            roi = align(lesion, mask, image.shape, image.affine)
+            roi, frame = align(lesion, mask, image.shape, image.affine), None
     with blaming(source.image):
-        pixels = image.read(None if frame is None else frame - 1)
+        pixels, colour_of = image.read(None if frame is None else frame - 1)
         if pixels.shape[1:] != image.shape[1:]:
             raise CaseError("its frames differ in size")
-        return replace(_calibrated(pixels, roi, image, source.spacing), frame=frame)
+        case = _calibrated(pixels, roi, image, source.spacing)
+        return replace(case, frame=frame, colour_of=colour_of)
 
 
-def _lesion_of(mask: MaskFile, label: str | None, image: ImageFile) -> Roi:
+def _read_mask(source: Source, image: ImageFile) -> MaskFile:
     try:
-        return choose_lesion(mask, label)
+        return reader_for(source).read_mask(source, image)
     except GreyMaskError as error:
-        if len(np.unique(image.read(image.shape[0] // 2))) <= 4:
+        if len(np.unique(image.read(image.shape[0] // 2).grey)) <= 4:
             raise CaseError("the image and the mask seem to be swapped") from error
         raise
 
@@ -110,22 +115,26 @@ def _calibrated(pixels: np.ndarray, roi: Roi, image: ImageFile, given: float | N
         flat = axes.pop(pixels.shape.index(1))
         pixels = pixels.squeeze(flat)
         roi = Roi(tuple(roi.box[axis] for axis in axes), roi.mask.squeeze(flat))
-    else:
-        raise CaseError("it is a volume, and only 2D images are measured. Choose a Frame")
     if pixels.dtype.kind not in "biuf":
         raise CaseError(f"its pixels are of type {pixels.dtype}, not grey values")
 
+    aspect = (1.0, image.aspect, 1.0)[-len(axes) :]
     spacing = image.spacing and tuple(image.spacing[axis] for axis in axes)
     region = region_of(roi, image.regions, pixels.shape)
     stale = looks_resized(image.regions, pixels.shape)
-    if given is not None:
-        spacing = (given * image.aspect, given)
-    elif region is not None:
+    if region is not None:
         spacing = region.spacing
-    unit = Unit.MILLIMETRE if spacing else Unit.PIXEL
+    if given is not None and len(axes) == 3:
+        if spacing is None:
+            raise CaseError("it is a volume with no slice spacing, which `spacing` cannot give")
+        spacing = (spacing[0], given, given)
+    elif given is not None:
+        # The column gives a pixel's width; the file still knows the pixel's shape.
+        height, width = spacing or aspect
+        spacing = (given * (height / width), given)
     return Case(
-        Scan(pixels, spacing or (image.aspect, 1.0), unit),
+        Scan(pixels, spacing or aspect, Unit.MILLIMETRE if spacing else Unit.PIXEL),
         roi,
         field_of_view=region.box if region and not stale else None,
-        warnings=(_STALE,) if stale and given is None else (),
+        warnings=image.warnings + (_STALE,) * (stale and given is None),
     )

@@ -1,14 +1,11 @@
-"""Colour pixels to grey values, and to mask labels."""
-
-from dataclasses import replace
+"""Colour pixels to grey values."""
 
 import numpy as np
 from PIL import Image
 
-from imaging.io.files import MaskFile
+from imaging.io.files import Pixels, with_depth
 
 _LUMA_WEIGHTS = (0.299, 0.587, 0.114)
-_MOST_NAMED_COLOURS = 64
 
 
 def luma(colour: np.ndarray) -> np.ndarray:
@@ -22,21 +19,9 @@ def luma(colour: np.ndarray) -> np.ndarray:
     return np.asarray(picture.convert("L")).reshape(colour.shape[:-1])
 
 
-def labels_from_colours(rgba: np.ndarray) -> MaskFile:
-    """One label for each colour. Black and transparent pixels are the background."""
-    packed = np.ascontiguousarray(rgba).view("<u4")[..., 0]
-    visible = packed > 0xFFFFFF
-    labels = packed & 0xFFFFFF
-    labels *= visible
-    if not labels.any():
-        # A black shape on a transparent sheet; an opaque black sheet is empty.
-        return MaskFile.of(visible & ~visible.all())
-    brightest = int(labels.max())
-    several = ((labels != 0) & (labels != brightest)).any()
-    colours = np.unique(labels)[-_MOST_NAMED_COLOURS:].tolist() if several else [brightest]
-    return replace(MaskFile.of(labels), names={each: _colour_name(each) for each in colours})
-
-
-def _colour_name(packed: int) -> str:
-    red, green, blue = packed.to_bytes(3, "little")
-    return str(red) if red == green == blue else f"#{red:02x}{green:02x}{blue:02x}"
+def from_colour(colour: np.ndarray) -> Pixels:
+    """Grey values, with the colours of a single 8-bit frame kept for the checks."""
+    grey = with_depth(luma(colour))
+    if len(grey) > 1 or colour.dtype != np.uint8 or colour.shape[-1] < 3:
+        return Pixels(grey)
+    return Pixels(grey, colour.reshape(colour.shape[-3:]).__getitem__)

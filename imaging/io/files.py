@@ -1,18 +1,21 @@
 """What every reader returns. Arrays here always have three axes: (depth, row, column)."""
 
-import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import Self
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from imaging.errors import CaseError
 from imaging.io.calibration import Region
+from imaging.scan import Box, Roi
 
-MAX_FRAME_PIXELS = 64_000_000
-MAX_FRAMES = 20_000
-MAX_VOXELS = 1_000_000_000
+ColourOf = Callable[[Box], np.ndarray]  # a frame's 8-bit (rows, columns, 3 or 4) within a box
+
+
+class Pixels(NamedTuple):
+    grey: np.ndarray
+    colour_of: ColourOf | None = None
 
 
 @dataclass(frozen=True)
@@ -22,57 +25,52 @@ class ImageFile:
     Attributes
     ----------
     read
-        Returns the grey values of one plane as (1, rows, columns), or of all for None.
+        Decodes one plane, or all for None.
     spacing
         In mm for each axis, if the file is calibrated as a whole.
     affine
         From (depth, row, column, 1) to patient coordinates in mm, if the file has a position.
+    origins
+        Where each slice really starts, since a DICOM series may be unevenly spaced.
     is_cine
         Whether the first axis is time.
     aspect
         A pixel's height over its width, which an uncalibrated file may still state.
+    instance_uids, frame_of_reference
+        What a DICOM outline refers to: one UID for each slice, or one for all frames.
     """
 
     shape: tuple[int, ...]
-    read: Callable[[int | None], np.ndarray]
+    read: Callable[[int | None], Pixels]
     spacing: tuple[float, ...] | None = None
     affine: np.ndarray | None = None
+    origins: np.ndarray | None = None
     is_cine: bool = False
     regions: tuple[Region, ...] = ()
     aspect: float = 1.0
+    instance_uids: tuple[str, ...] = ()
+    frame_of_reference: str | None = None
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Segment:
+    """One thing outlined in a mask. `draw` gives its voxels, or None if it has none."""
+
+    number: str
+    draw: Callable[[], Roi | None]
+    name: str | None = None
+    layer: int = 0
+    is_background: bool = False
 
 
 @dataclass(frozen=True)
 class MaskFile:
-    """A label map of `shape`, 0 being the background.
+    """Segments on a grid of `shape`. Without an `affine` it is the image's own grid."""
 
-    Only the box that starts at `start` is held in `labels`; the rest is background. `names` gives
-    what users call its values.
-    """
-
-    labels: np.ndarray
     shape: tuple[int, ...]
-    start: tuple[int, ...] = (0, 0, 0)
+    segments: Sequence[Segment]
     affine: np.ndarray | None = None
-    names: Mapping[int, str] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, labels: np.ndarray, affine: np.ndarray | None = None) -> Self:
-        labels = with_depth(labels)
-        return cls(labels, labels.shape, affine=affine)
-
-
-def check_size(shape: tuple[int, ...], *, decoded_whole: bool = True) -> None:
-    """Refuse from the header, before any pixels are allocated."""
-    size = " x ".join(map(str, shape))
-    if math.prod(shape[-2:]) > MAX_FRAME_PIXELS:
-        raise CaseError(
-            f"its size, {size}, is past the limit of {MAX_FRAME_PIXELS:,} pixels a frame"
-        )
-    if len(shape) > 2 and shape[0] > MAX_FRAMES:
-        raise CaseError(f"its size, {size}, is past the limit of {MAX_FRAMES:,} frames")
-    if decoded_whole and math.prod(shape) > MAX_VOXELS:
-        raise CaseError(f"its size, {size}, is past the limit of {MAX_VOXELS:,} voxels")
 
 
 def with_depth(array: np.ndarray) -> np.ndarray:

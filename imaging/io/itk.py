@@ -1,47 +1,59 @@
-"""NRRD, NIfTI, MetaImage and images in memory, through SimpleITK."""
+"""NRRD, NIfTI, MetaImage, 3D Slicer's segmentations and images in memory, through SimpleITK."""
 
-from functools import cache
+import re
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import SimpleITK as sitk
 
 from imaging.errors import CaseError
-from imaging.io.colour import luma
-from imaging.io.files import ImageFile, MaskFile, check_size, plane_of, with_depth
+from imaging.io.colour import from_colour
+from imaging.io.files import ImageFile, MaskFile, Pixels, plane_of, with_depth
+from imaging.io.formats import itk_reader_of
+from imaging.io.label_maps import label_segments
+from imaging.io.limits import check_size
 
 Header = sitk.Image | sitk.ImageFileReader
 
 
 def open_image(source: Path | sitk.Image) -> ImageFile:
     header = _header(source)
-    affine = _affine(header)
-    spacing = tuple(header.GetSpacing()[::-1])[-3:]
-    shape = (1, *header.GetSize()[::-1])[-3:]
-    # Editors write 1 mm when they know no spacing.
-    unknown = all(
-        step == 1 for step, size in zip(spacing[::-1], shape[::-1], strict=False) if size > 1
-    )
+    shape, spacing = (1, *header.GetSize()[::-1])[-3:], (1.0, *header.GetSpacing()[::-1])[-3:]
+    # Editors write 1 mm when they know no spacing. A real 1 mm volume has a position too.
+    unknown = all(step == 1 for step, size in zip(spacing, shape, strict=True) if size > 1)
+    unknown = unknown and (1 in shape or not any(header.GetOrigin()))
 
-    @cache
-    def volume() -> np.ndarray:
-        array, channels = _pixels(header)
-        return with_depth(luma(array) if channels > 1 else array)
+    def read(index: int | None) -> Pixels:
+        array = _array(header)
+        if _channels(header) == 1:
+            return Pixels(plane_of(with_depth(array), index))
+        return from_colour(plane_of(array.reshape(*shape, -1), index))
 
-    return ImageFile(
-        shape,
-        lambda index: plane_of(volume(), index),
-        spacing=None if unknown else (1.0, *spacing)[-3:],
-        affine=affine,
-    )
+    return ImageFile(shape, read, None if unknown else spacing, _affine(header))
 
 
-def read_mask(source: Path | sitk.Image) -> MaskFile:
+def read_mask(source: Path | sitk.Image, image: ImageFile) -> MaskFile:
     header = _header(source)
-    array, channels = _pixels(header)
-    if channels > 1:
-        raise CaseError(f"it has {channels} channels, and a mask has one")
-    return MaskFile.of(array, _affine(header))
+    shape = (1, *header.GetSize()[::-1])[-3:]
+    layers, names = np.moveaxis(_array(header).reshape(*shape, -1), -1, 0), _slicer_names(header)
+    segments = [
+        replace(segment, layer=layer, name=names.get((str(layer), segment.number)))
+        for layer, labels in enumerate(layers)
+        for segment in label_segments(labels)
+    ]
+    return MaskFile(shape, segments, _affine(header))
+
+
+def _slicer_names(header: Header) -> dict[tuple[str, str], str]:
+    """Segment names by layer and label value. Old files give each segment a layer of its own."""
+    fields: dict[str, str] = {key: header.GetMetaData(key) for key in header.GetMetaDataKeys()}
+    names = {}
+    for key, name in fields.items():
+        if match := re.fullmatch(r"(Segment(\d+))_Name", key):
+            layer = fields.get(f"{match[1]}_Layer", match[2])
+            names[layer, fields.get(f"{match[1]}_LabelValue", "1")] = name
+    return names
 
 
 def _header(source: Path | sitk.Image) -> Header:
@@ -51,17 +63,23 @@ def _header(source: Path | sitk.Image) -> Header:
     else:
         header = sitk.ImageFileReader()
         header.SetFileName(str(source))
+        header.SetImageIO(itk_reader_of(source))
         header.ReadImageInformation()
-    size = header.GetSize()
+    size = header.GetSize()[::-1]
     if len(size) not in (2, 3):
         raise CaseError(f"it has {len(size)} axes; an image has two or three")
-    check_size(size[::-1])
+    check_size((_channels(header), *size) if _channels(header) > 4 else size)
     return header
 
 
-def _pixels(header: Header) -> tuple[np.ndarray, int]:
-    image = header if isinstance(header, sitk.Image) else header.Execute()
-    return sitk.GetArrayFromImage(image), image.GetNumberOfComponentsPerPixel()
+def _channels(header: Header) -> int:
+    if isinstance(header, sitk.Image):
+        return header.GetNumberOfComponentsPerPixel()
+    return header.GetNumberOfComponents()
+
+
+def _array(header: Header) -> np.ndarray:
+    return sitk.GetArrayFromImage(header if isinstance(header, sitk.Image) else header.Execute())
 
 
 def _affine(header: Header) -> np.ndarray:

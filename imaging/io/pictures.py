@@ -1,13 +1,14 @@
 """PNG, JPEG, TIFF and BMP, which have no geometry."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from imaging.io.colour import labels_from_colours
-from imaging.io.files import ImageFile, MaskFile, check_size, with_depth
+from imaging.io.files import ImageFile, MaskFile, Pixels
+from imaging.io.label_maps import colour_segments, label_segments
+from imaging.io.limits import check_size
+from imaging.scan import Box
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP")
 _GREY_MODES = ("L", "I", "F", "I;16", "I;16L", "I;16B")
@@ -17,18 +18,25 @@ def open_image(path: Path) -> ImageFile:
     with Image.open(path, formats=_FORMATS) as picture:
         shape = _checked_shape(picture)
 
-    def read(frame: int | None) -> np.ndarray:
-        with Image.open(path, formats=_FORMATS) as picture:
+    def read(frame: int | None) -> Pixels:
+        with path.open("rb") as file:
+            picture: Image.Image = Image.open(file, formats=_FORMATS)
             picture.seek(frame or 0)
-            if picture.mode == "P":  # by way of RGBA, because the palette may hold transparency
-                return with_depth(np.asarray(picture.convert("RGBA").convert("L")))
-            grey = picture if picture.mode in _GREY_MODES else picture.convert("L")
-            return with_depth(np.asarray(grey))
+            picture.load()
+        if picture.mode in _GREY_MODES:
+            return Pixels(np.asarray(picture)[None])
+        if picture.mode not in ("RGB", "RGBA"):
+            picture = picture.convert("RGBA")
+
+        def colour_of(box: Box) -> np.ndarray:
+            return np.asarray(picture.crop((box[1].start, box[0].start, box[1].stop, box[0].stop)))
+
+        return Pixels(np.asarray(picture.convert("L"))[None], colour_of)
 
     return ImageFile(shape, read, is_cine=shape[0] > 1)
 
 
-def read_mask(path: Path) -> MaskFile:
+def read_mask(path: Path, image: ImageFile) -> MaskFile:
     with Image.open(path, formats=_FORMATS) as picture:
         shape = _checked_shape(picture)
         check_size(shape)
@@ -40,8 +48,8 @@ def read_mask(path: Path) -> MaskFile:
             picture.seek(frame)
             page = picture.crop(box)
             pages.append(np.asarray(page if page.mode == mode else page.convert(mode)))
-    mask = labels_from_colours(np.stack(pages)) if mode == "RGBA" else MaskFile.of(np.stack(pages))
-    return replace(mask, shape=shape, start=(0, box[1], box[0]))
+    segments_of = colour_segments if mode == "RGBA" else label_segments
+    return MaskFile(shape, segments_of(np.stack(pages), (0, box[1], box[0])))
 
 
 def _drawn_box(picture: Image.Image) -> tuple[int, int, int, int]:
