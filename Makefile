@@ -26,7 +26,7 @@ benchmark: .venv/.dev-installed $(ORACLE)/.installed
 
 constraints: .venv/.dev-installed
 	$(BIN)/pip install --quiet uv
-	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet -o constraints.txt
 
 clean:

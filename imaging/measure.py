@@ -27,7 +27,10 @@ def measure_case(case: Case, settings: ExtractionSettings, engine: Engine) -> Me
     scan, roi = preprocess(case.scan, case.roi, settings.setting)
     # Imported late: Numba and pyradiomics are slow to load, and only workers need them.
     values = import_module(f"imaging.engines.{engine}").measure(scan, roi, settings)
-    return Measurement(values, case.warnings + _one_bin_warning(scan, roi, settings.setting))
+    warnings = case.warnings + _one_bin_warning(scan, roi, settings.setting)
+    if scan.pixels.ndim == 3:
+        warnings += ("it is a volume, which gets no shape features",)
+    return Measurement(values, warnings)
 
 
 def _one_bin_warning(scan: Scan, roi: Roi, setting: Setting) -> tuple[str, ...]:

@@ -1,14 +1,14 @@
 """A lesion as a small picture that is safe to show."""
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from contourpy import contour_generator
 from PIL import Image
 
 from imaging.io.case import Case
-from imaging.scan import Unit, crop
+from imaging.scan import Roi, Unit, crop
 
 # Scanners burn names into the frame's border, so little of the surroundings is kept.
 _MARGIN_SHARE, _LEAST_MARGIN, _MOST_MARGIN = 0.12, 6, 20
@@ -28,6 +28,8 @@ class Picture:
 
 
 def picture_of(case: Case) -> Picture:
+    if case.scan.pixels.ndim == 3:
+        case = _widest_slice(case)
     margin = np.clip(_MARGIN_SHARE * max(case.roi.mask.shape), _LEAST_MARGIN, _MOST_MARGIN)
     box = case.roi.box_with_margin(int(margin), case.scan.pixels.shape)
     if case.field_of_view is not None:
@@ -46,6 +48,13 @@ def picture_of(case: Case) -> Picture:
     rows, columns = scan.pixels.shape
     outline = _outline(roi.to_mask((rows, columns)))
     return Picture(buffer.getvalue(), outline, rows, columns, scan.spacing, scan.unit)
+
+
+def _widest_slice(case: Case) -> Case:
+    scan, roi = case.scan, case.roi
+    depth = int(roi.mask.sum(axis=(1, 2)).argmax())
+    plane = replace(scan, pixels=scan.pixels[roi.box[0].start + depth], spacing=scan.spacing[1:])
+    return Case(plane, Roi(roi.box[1:], roi.mask[depth]))
 
 
 def _eight_bits(pixels: np.ndarray) -> np.ndarray:

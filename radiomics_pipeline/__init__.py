@@ -8,8 +8,10 @@ __all__ = [
     "CaseError",
     "FeatureExtractor",
     "InputError",
+    "check",
     "demo",
     "extract",
+    "init",
     "load_model",
     "predict",
     "report",
@@ -17,8 +19,10 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from radiomics_pipeline.commands.check import check
     from radiomics_pipeline.commands.demo import demo
     from radiomics_pipeline.commands.extract import extract
+    from radiomics_pipeline.commands.init import init
     from radiomics_pipeline.commands.predict import predict
     from radiomics_pipeline.commands.report import report
     from radiomics_pipeline.commands.train import train

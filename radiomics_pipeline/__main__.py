@@ -1,4 +1,4 @@
-from radiomics_pipeline.cli import app
+from radiomics_pipeline.cli import main
 
 if __name__ == "__main__":
-    app(prog_name="radpipe")
+    main()

@@ -1,9 +1,8 @@
 """The `radpipe` command. Anything heavy is imported only once a command runs."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import signal
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer import Argument, Option
@@ -20,14 +19,34 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 
-Cohort = Annotated[Path, Argument(help="A table (CSV, TSV, xlsx, Parquet) or a study.yaml.")]
+
+def _option(panel: str, text: str, *names: str) -> Any:
+    return Option(*names, help=text, rich_help_panel=panel, show_default=False)
+
+
+Cohort = Annotated[Path, Argument(help="A table, a folder of images and masks, or a study.yaml.")]
 Model = Annotated[Path, Argument(help="A model.zip, or the run folder that holds it.")]
 OutputFile = Annotated[Path, Option("--output", "-o", help="A .csv, .tsv, .parquet or .xlsx file.")]
 OutputFolder = Annotated[Path, Option("--output", "-o", help="The folder to write to.")]
-Params = Annotated[Path | None, Option(help="A pyradiomics parameter file.")]
-Engine = Annotated[str | None, Option(help="native (the default) or pyradiomics.")]
-Equalise = Annotated[bool | None, Option(help="Equalise the histogram within the lesion.")]
-Jobs = Annotated[int | None, Option("--jobs", "-j", help="Worker processes. Default: all cores.")]
+
+Outcome = Annotated[str | None, _option("Study", "The column to predict.")]
+Event = Annotated[str | None, _option("Study", "The outcome's value that is the event.")]
+Predictors = Annotated[str | None, _option("Study", "Clinical columns, as A,B,C.")]
+Patient = Annotated[str | None, _option("Study", "The column that names each row's patient.")]
+
+Clinical = Annotated[Path | None, _option("Inputs", "A clinical sheet to join on exact IDs.")]
+ImagePattern = Annotated[str | None, _option("Inputs", "A folder's images, as 'scans/{ID}.dcm'.")]
+MaskPattern = Annotated[str | None, _option("Inputs", "A folder's masks, as 'roi/{ID}_*.nrrd'.")]
+
+Params = Annotated[Path | None, _option("Features", "A pyradiomics parameter file.")]
+Engine = Annotated[str | None, _option("Features", "native (the default) or pyradiomics.")]
+Equalise = Annotated[bool | None, _option("Features", "Equalise the histogram within the lesion.")]
+
+Jobs = Annotated[int | None, _option("Work", "Processes. Default: all cores.", "--jobs", "-j")]
+Cluster = Annotated[str | None, _option("Work", "A Dask scheduler's address.")]
+Cache = Annotated[
+    Path | None, _option("Work", "Where finished cases are kept. Default: by the output.")
+]
 
 
 def _print_version(wanted: bool) -> None:
@@ -42,16 +61,46 @@ def _options(
         bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
     ] = False,
 ) -> None:
-    from radiomics_pipeline.batch.workers import spare_the_collector
-
-    spare_the_collector()
+    pass
 
 
 @app.command()
 def demo(output: OutputFolder = Path("radpipe-demo"), jobs: Jobs = None) -> None:
     """Simulate a thyroid cohort, then train on it and write its patients' pages."""
-    with _expected_errors():
-        api.demo(output, jobs=jobs)
+    _call("demo", locals())
+
+
+@app.command()
+def init(
+    cohort: Annotated[Path, Argument(help="A table, or a folder of images and masks.")],
+    output: Annotated[Path, Option("--output", "-o", help="The new file.")] = Path("study.yaml"),
+    outcome: Outcome = None,
+    clinical: Clinical = None,
+    image_pattern: ImagePattern = None,
+    mask_pattern: MaskPattern = None,
+) -> None:
+    """Write a commented study file to start from."""
+    _call("init", locals())
+
+
+@app.command()
+def check(
+    cohort: Cohort,
+    output: Annotated[Path | None, Option("--output", "-o", help="A page of all outlines.")] = None,
+    outcome: Outcome = None,
+    event: Event = None,
+    predictors: Predictors = None,
+    patient: Patient = None,
+    params: Params = None,
+    clinical: Clinical = None,
+    image_pattern: ImagePattern = None,
+    mask_pattern: MaskPattern = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+) -> None:
+    """Find every problem in the inputs at once, before any long work."""
+    findings = _call("check", locals())
+    raise typer.Exit(max(_exit_status(findings.cases), bool(findings.problems)))
 
 
 @app.command()
@@ -61,82 +110,102 @@ def extract(
     params: Params = None,
     engine: Engine = None,
     equalise: Equalise = None,
+    clinical: Clinical = None,
+    image_pattern: ImagePattern = None,
+    mask_pattern: MaskPattern = None,
     jobs: Jobs = None,
+    cluster: Cluster = None,
+    cache: Cache = None,
 ) -> None:
     """Measure the radiomics features of every case."""
-    with _expected_errors():
-        table = api.extract(
-            cohort, output, params=params, engine=engine, equalise=equalise, jobs=jobs
-        )
-    _exit_by_status(table)
+    raise typer.Exit(_exit_status(_call("extract", locals())))
 
 
 @app.command()
 def train(
     cohort: Cohort,
     output: OutputFolder,
-    outcome: Annotated[str | None, Option(help="The column to predict.")] = None,
-    event: Annotated[str | None, Option(help="The outcome's value that is the event.")] = None,
-    predictors: Annotated[str | None, Option(help="Clinical columns, as A,B,C.")] = None,
-    ignore: Annotated[str | None, Option(help="Columns to leave out of a table's study.")] = None,
-    patient: Annotated[str | None, Option(help="The column that names each row's patient.")] = None,
-    smote: Annotated[bool | None, Option(help="Balance the classes within each fold.")] = None,
-    seed: Annotated[int | None, Option(help="Seeds every random step. Default: 0.")] = None,
+    outcome: Outcome = None,
+    event: Event = None,
+    predictors: Predictors = None,
+    ignore: Annotated[str | None, _option("Study", "Columns to leave out, as A,B.")] = None,
+    patient: Patient = None,
+    pool: Annotated[
+        str | None, _option("Study", "One result a patient: largest, mean or max.")
+    ] = None,
+    smote: Annotated[bool | None, _option("Study", "Balance the classes in each fold.")] = None,
+    seed: Annotated[int | None, _option("Study", "Seeds every random step. Default: 0.")] = None,
     params: Params = None,
     engine: Engine = None,
     equalise: Equalise = None,
+    clinical: Clinical = None,
+    image_pattern: ImagePattern = None,
+    mask_pattern: MaskPattern = None,
     jobs: Jobs = None,
+    cluster: Cluster = None,
+    cache: Cache = None,
 ) -> None:
     """Fit and cross-validate a model, and write a run folder with its report."""
-    with _expected_errors():
-        run = api.train(
-            cohort,
-            output,
-            outcome=outcome,
-            event=event,
-            predictors=predictors,
-            ignore=ignore,
-            patient=patient,
-            smote=smote,
-            seed=seed,
-            params=params,
-            engine=engine,
-            equalise=equalise,
-            jobs=jobs,
-        )
-    _exit_by_status(run.features)
+    raise typer.Exit(_exit_status(_call("train", locals()).features))
 
 
 @app.command()
-def predict(model: Model, cohort: Cohort, output: OutputFile, jobs: Jobs = None) -> None:
+def predict(
+    model: Model,
+    cohort: Cohort,
+    output: OutputFile,
+    patient: Patient = None,
+    clinical: Clinical = None,
+    image_pattern: ImagePattern = None,
+    mask_pattern: MaskPattern = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    cache: Cache = None,
+) -> None:
     """Write each case's risk, risk group and SHAP values."""
-    with _expected_errors():
-        table = api.predict(model, cohort, output, jobs=jobs)
-    _exit_by_status(table)
+    raise typer.Exit(_exit_status(_call("predict", locals())))
 
 
 @app.command()
-def report(model: Model, cohort: Cohort, output: OutputFolder, jobs: Jobs = None) -> None:
+def report(
+    model: Model,
+    cohort: Cohort,
+    output: OutputFolder,
+    patient: Patient = None,
+    clinical: Clinical = None,
+    image_pattern: ImagePattern = None,
+    mask_pattern: MaskPattern = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+) -> None:
     """Write a page for each patient that shows the risk and explains it."""
-    with _expected_errors():
-        table = api.report(model, cohort, output, jobs=jobs)
-    _exit_by_status(table)
+    raise typer.Exit(_exit_status(_call("report", locals())))
 
 
-@contextmanager
-def _expected_errors() -> Iterator[None]:
+def main() -> None:
+    # A job scheduler stops a run with SIGTERM, which should be as clean as Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    app(prog_name="radpipe")
+
+
+def _call(name: str, arguments: dict[str, Any]) -> Any:
+    """Call the function of the same name, whose parameters are the command's."""
+    from radiomics_pipeline.batch.pools import spare_the_collector
     from radiomics_pipeline.console import say
 
+    spare_the_collector()
     try:
-        yield
+        return getattr(api, name)(**arguments)
     except api.InputError as error:
         say(f"Error: {error}")
-        raise typer.Exit(2) from error
     except OSError as error:
         say(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}")
-        raise typer.Exit(2) from error
+    except KeyboardInterrupt:
+        say("Stopped. The same command carries on from the cases that are in the cache.")
+        raise typer.Exit(130) from None
+    raise typer.Exit(2)
 
 
-def _exit_by_status(table: "pd.DataFrame") -> None:
+def _exit_status(table: "pd.DataFrame") -> int:
     failed = table["status"] == "failed"
-    raise typer.Exit(2 if failed.all() else int(failed.any()))
+    return 2 if failed.all() else int(failed.any())

@@ -4,6 +4,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+from imaging.errors import CaseError
 from imaging.io.case import CaseSource
 from imaging.settings import default_settings
 from radiomics_pipeline.batch.case_task import CaseTask
@@ -31,8 +32,10 @@ class FeatureExtractor:
         self, params: Params | None = None, *, engine: str = "native", equalise: bool | None = None
     ) -> None:
         settings = default_settings() if params is None else read_parameters(params)
-        self._task = CaseTask(with_equalisation(settings, equalise), installed_engine(engine))
-        self._columns = settings.columns()
+        self._task = CaseTask(
+            with_equalisation(settings, equalise), installed_engine(engine), with_checks=False
+        )
+        self._columns = {dimensions: settings.columns(dimensions) for dimensions in (2, 3)}
 
     def __call__(
         self,
@@ -45,5 +48,8 @@ class FeatureExtractor:
     ) -> dict[str, float]:
         """Measure paths, arrays or SimpleITK images, or raise `CaseError`. `spacing` is in mm."""
         image, mask = (Path(it) if isinstance(it, str | PathLike) else it for it in (image, mask))
+        if spacing is not None and not spacing > 0:
+            raise CaseError(f"the spacing is {spacing}, but must be above 0")
         source = CaseSource(image, mask, None if label is None else str(label), frame, spacing)
-        return dict(zip(self._columns, self._task.measure(source).values.tolist(), strict=True))
+        measured = self._task.measure(source)
+        return dict(zip(self._columns[measured.dimensions], measured.values.tolist(), strict=True))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from importlib.metadata import version
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,7 @@ from models.risk_groups import GROUPS
 from models.risk_model import RiskModel
 from radiomics_pipeline import __version__
 from radiomics_pipeline.errors import InputError
+from radiomics_pipeline.inputs.study import Pooling
 from radiomics_pipeline.inputs.text import check_file
 from radiomics_pipeline.outputs.files import write_file
 
@@ -43,6 +44,8 @@ class Imaging:
     settings: ExtractionSettings
     engine: Engine
     unit: Unit
+    dimensions: Literal[2, 3]
+    pool: Pooling | None
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,9 @@ class Model:
     reference: Reference
 
     def __post_init__(self) -> None:
-        measured = set(self.imaging.settings.columns()) if self.imaging else set()
+        measured = (
+            set(self.imaging.settings.columns(self.imaging.dimensions)) if self.imaging else set()
+        )
         if not measured.issuperset(self.steps.features):
             raise ValueError("its score uses features that its settings do not give")
         if set(self.reference.groups) != set(GROUPS) or "auc" not in self.reference.metrics:

@@ -10,12 +10,14 @@ import pandas as pd
 from models.predictors import Predictor
 from models.risk_model import Explanation, RiskModel
 from radiomics_pipeline.batch.case_task import CaseTask
-from radiomics_pipeline.batch.measuring import Measurements, measure_cohort, status_columns
+from radiomics_pipeline.batch.measuring import Measurements, measure_cohort
+from radiomics_pipeline.batch.pooling import pool
+from radiomics_pipeline.batch.status import Note, status_columns
 from radiomics_pipeline.batch.workers import Workers
-from radiomics_pipeline.errors import CaseError
+from radiomics_pipeline.errors import CaseError, Problems
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.cohort import Cohort, load_cohort
-from radiomics_pipeline.inputs.study import CohortLike, resolve_study
+from radiomics_pipeline.inputs.study import CohortLike, Study
 from radiomics_pipeline.model_file import Model, load_model, model_path
 
 ModelLike = Model | str | PathLike[str]
@@ -29,7 +31,7 @@ class Scored:
     steps: RiskModel
     inputs: pd.DataFrame
     explanation: Explanation
-    notes: list[CaseError | tuple[str, ...]]
+    notes: list[Note]
     measurements: Measurements | None
 
     def table(self) -> pd.DataFrame:
@@ -42,31 +44,67 @@ class Scored:
         return pd.concat([pd.DataFrame({"ID": self.cohort.ids}), results, status], axis=1)
 
 
-def open_inputs(model: ModelLike, cohort: CohortLike) -> tuple[Model, Cohort, bool, list[Path]]:
-    """Return the model, the cohort, whether either is simulated, and every file that is read."""
-    study, files = resolve_study(cohort)
+@dataclass(frozen=True)
+class Request:
+    """A model and a cohort, opened and checked, with the cohort's values of its predictors."""
+
+    model: Model
+    cohort: Cohort
+    clinical: pd.DataFrame
+    simulated: bool
+    files: list[Path]
+
+    @property
+    def ids(self) -> list[str]:
+        """Of what will be scored: cases, or pooled patients."""
+        pooled = self.model.imaging is not None and self.model.imaging.pool is not None
+        return list(self.cohort.rows_by_patient()) if pooled else self.cohort.ids
+
+
+def open_request(model: ModelLike, cohort: CohortLike, study: Study, files: list[Path]) -> Request:
     if not isinstance(model, Model):
-        files.append(model_path(model))
+        files = [*files, model_path(model)]
         model = load_model(model)
-    cases = load_cohort(cohort, study.model_copy(update={"outcome": model.outcome}))
-    return model, cases, model.simulated or study.simulated, [*files, *cases.files()]
+    clinical = {}
+    as_trained = {"outcome": model.outcome, "pool": model.imaging and model.imaging.pool}
+    with Problems() as problems:
+        cases = load_cohort(cohort, study.model_copy(update=as_trained), problems)
+        for each in model.steps.clinical:
+            with problems.noting():
+                table, column = cases.table, cases.table.require(each.name)
+                is_number = each.levels is None
+                clinical[each.name] = (
+                    cells.numbers(table, column, problems)
+                    if is_number
+                    else cells.categories(table, column)
+                )
+    values = pd.DataFrame(clinical, index=range(len(cases.ids)))
+    return Request(
+        model, cases, values, model.simulated or study.simulated, [*files, *cases.files()]
+    )
 
 
-def score_cohort(model: Model, cohort: Cohort, workers: Workers, *, pictures: bool) -> Scored:
-    steps, table = model.steps, cohort.table
-    inputs = pd.DataFrame(index=range(len(table)))
-    for each in steps.clinical:
-        read = cells.numbers if each.levels is None else cells.categories
-        inputs[each.name] = read(table, table.require(each.name))
-
-    notes: list[CaseError | tuple[str, ...]] = [()] * len(table)
-    measurements = None
-    if model.imaging is not None:
-        imaging = model.imaging
+def score(
+    request: Request, workers: Workers, *, pictures: bool = False, cache: Path | None = None
+) -> Scored:
+    steps, imaging = request.model.steps, request.model.imaging
+    cohort, inputs, measurements = request.cohort, request.clinical, None
+    notes: list[Note] = [()] * len(inputs)
+    if imaging is not None:
         # The engines agree, so a model trained through pyradiomics does not need it.
-        task = CaseTask(imaging.settings, unit=imaging.unit, with_picture=pictures)
-        measurements = measure_cohort(cohort, task, workers)
-        inputs = pd.concat([inputs, measurements.features()[steps.features]], axis=1)
+        task = CaseTask(
+            imaging.settings,
+            unit=imaging.unit,
+            dimensions=imaging.dimensions,
+            with_picture=pictures,
+        )
+        measurements = measure_cohort(cohort, task.cached_in(cache), workers)
+        if imaging.pool is not None:
+            measurements, rows = pool(measurements, imaging.pool)
+            cohort, inputs = measurements.cohort, inputs.iloc[rows].reset_index(drop=True)
+        inputs = pd.concat(
+            [inputs, measurements.features().reindex(columns=steps.features)], axis=1
+        )
         notes = measurements.notes()
 
     explanation = steps.explain(inputs)

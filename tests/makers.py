@@ -108,3 +108,18 @@ def signal_table(rng, rows=120, columns=30):
     X = rng.standard_normal((rows, columns)) + 0.5 * rng.standard_normal((rows, 1))
     y = X[:, :3] @ [1.5, -1.5, 1] + rng.logistic(size=rows) > 0
     return pd.DataFrame(X, columns=[f"x{index}" for index in range(columns)]), y
+
+
+# Ways to burn a mark into a picture at (x, y), with a PIL pen.
+MARKS = {
+    "plus": lambda pen, x, y: (
+        pen.line([x - 5, y, x + 5, y], 255),
+        pen.line([x, y - 5, x, y + 5], 255),
+    ),
+    "cross": lambda pen, x, y: (
+        pen.line([x - 5, y - 5, x + 5, y + 5], 230, 2),
+        pen.line([x - 5, y + 5, x + 5, y - 5], 230, 2),
+    ),
+    "dots": lambda pen, x, y: pen.point([(x + step, y) for step in range(-20, 21, 5)], 255),
+    "text": lambda pen, x, y: pen.text((x - 12, y - 6), "LT 2.1", 255, font_size=14),
+}

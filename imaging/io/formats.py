@@ -1,9 +1,12 @@
 """Choosing the reader for a source, by content. Readers load late: most cohorts need only one."""
 
 import errno
+import gzip
+import re
 import warnings
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -15,6 +18,8 @@ from imaging.errors import CaseError
 
 Source = Any  # a Path, a NumPy array or a SimpleITK image
 
+GZIP = b"\x1f\x8b"
+NIFTI_SUFFIXES = (".nii", ".nii.gz")
 _PICTURE_SIGNATURES = (b"\x89PNG", b"\xff\xd8\xff", b"II*\0", b"MM\0*", b"II+\0", b"BM")
 _BARE_DICOM_SIGNATURES = (
     b"\x02\0\0\0",
@@ -61,7 +66,21 @@ def itk_reader_of(path: Path) -> str:
         return "NrrdImageIO"
     if start.startswith((b"ObjectType", b"NDims")) or name.endswith((".mha", ".mhd")):
         return "MetaImageIO"
-    return "NiftiImageIO" if start[344:347] == b"n+1" or name.endswith((".nii", ".nii.gz")) else ""
+    if start.startswith(GZIP):
+        with suppress(OSError, EOFError, zlib.error), gzip.open(path) as file:
+            start = file.read(len(start))
+    return "NiftiImageIO" if start[344:347] == b"n+1" or name.endswith(NIFTI_SUFFIXES) else ""
+
+
+def names_a_data_file(path: Path) -> bool:
+    """Whether a file is only a header, with its pixels in another file."""
+    if itk_reader_of(path) not in ("NrrdImageIO", "MetaImageIO"):
+        return False
+    with path.open("rb") as file:
+        return (
+            re.search(rb"(?im)^(data ?file:|ElementDataFile *=(?! *LOCAL))", file.read(2**16))
+            is not None
+        )
 
 
 def _first_bytes(path: Path) -> bytes:

@@ -1,8 +1,11 @@
 """NRRD, NIfTI, MetaImage, 3D Slicer's segmentations and images in memory, through SimpleITK."""
 
 import re
+import shutil
+import tempfile
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import SimpleITK as sitk
@@ -10,7 +13,7 @@ import SimpleITK as sitk
 from imaging.errors import CaseError
 from imaging.io.colour import from_colour
 from imaging.io.files import ImageFile, MaskFile, Pixels, plane_of, with_depth
-from imaging.io.formats import itk_reader_of
+from imaging.io.formats import GZIP, NIFTI_SUFFIXES, itk_reader_of
 from imaging.io.label_maps import label_segments
 from imaging.io.limits import check_size
 
@@ -60,6 +63,8 @@ def _header(source: Path | sitk.Image) -> Header:
     header: Header
     if isinstance(source, sitk.Image):
         header = source
+    elif itk_reader_of(source) == "NiftiImageIO" and not source.name.endswith(NIFTI_SUFFIXES):
+        header = _read_under_its_proper_name(source)
     else:
         header = sitk.ImageFileReader()
         header.SetFileName(str(source))
@@ -70,6 +75,14 @@ def _header(source: Path | sitk.Image) -> Header:
         raise CaseError(f"it has {len(size)} axes; an image has two or three")
     check_size((_channels(header), *size) if _channels(header) > 4 else size)
     return header
+
+
+def _read_under_its_proper_name(path: Path) -> sitk.Image:
+    """ITK opens a NIfTI file only by its suffix."""
+    with path.open("rb") as file, tempfile.TemporaryDirectory() as folder:
+        suffix = NIFTI_SUFFIXES[file.read(len(GZIP)) == GZIP]
+        reader: Any = _header(shutil.copyfile(path, Path(folder, f"image{suffix}")))
+        return reader.Execute()
 
 
 def _channels(header: Header) -> int:

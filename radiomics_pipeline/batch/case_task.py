@@ -1,75 +1,89 @@
 """What a worker does with one case. Imports stay light, because every worker pays for them."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Self
 
 import numpy as np
 
 from imaging.errors import CaseError
-from imaging.io.case import CaseSource, read_case
+from imaging.io.case import Case, CaseSource, read_case
 from imaging.measure import Engine, measure_case
+from imaging.quality.artefacts import find_artefacts
+from imaging.quality.duplicates import fingerprint
 from imaging.scan import Unit
 from imaging.settings import ExtractionSettings
+from radiomics_pipeline.batch.cache import Cache
 from radiomics_pipeline.batch.compilation import announcing
-
-if TYPE_CHECKING:
-    from imaging.picture import Picture
-
-
-@dataclass(frozen=True)
-class Measured:
-    values: np.ndarray  # in the order of the settings' columns
-    spacing: tuple[float, ...]
-    unit: Unit
-    pixels: int
-    frame: int | None
-    warnings: tuple[str, ...]
-    picture: "Picture | None" = None
+from radiomics_pipeline.batch.measured import Measured
 
 
 @dataclass(frozen=True)
 class CaseTask:
-    """Measures a case. With a `unit`, as a model demands, it measures in that unit or fails."""
+    """Measures and checks a case.
+
+    With a `unit` and `dimensions`, as a model demands, it measures in that way or fails.
+    """
 
     settings: ExtractionSettings
     engine: Engine = Engine.NATIVE
     unit: Unit | None = None
+    dimensions: int | None = None
+    with_checks: bool = True
+    with_fingerprint: bool = False
     with_picture: bool = False
+    cache: Cache | None = None
+
+    def cached_in(self, folder: Path | None) -> Self:
+        if folder is None or self.with_picture:
+            return self
+        choices = (self.engine, self.unit, self.dimensions, self.with_checks, self.with_fingerprint)
+        return replace(
+            self, cache=Cache.at(folder, self.settings.model_dump_json() + repr(choices))
+        )
 
     def __call__(self, source: CaseSource | CaseError) -> Measured | CaseError:
         if isinstance(source, CaseError):
             return source
         try:
-            return self.measure(source)
+            return self.cache.recall(source, self.measure) if self.cache else self.measure(source)
         except CaseError as error:
-            return error
+            return CaseError(error.cause, error.file)  # without the traceback and its arrays
         except MemoryError:
             return CaseError("there is not enough memory to measure it")
 
     def measure(self, source: CaseSource) -> Measured:
-        if source.label is None and self.settings.setting.label is not None:
-            source = replace(source, label=str(self.settings.setting.label))
-        case = shown = read_case(source)
-        if self.unit is Unit.PIXEL:
-            case = replace(case, scan=case.scan.in_pixel_units())
-        elif self.unit is Unit.MILLIMETRE and case.scan.unit is Unit.PIXEL:
+        setting = self.settings.setting
+        if source.label is None and setting.label is not None:
+            source = replace(source, label=str(setting.label))
+        if source.label_channel is None:
+            source = replace(source, label_channel=setting.label_channel)
+        original = read_case(source)
+        case = self._as_demanded(original)
+        measurement = announcing(measure_case, case, self.settings, self.engine)
+        measured = Measured(
+            measurement.values,
+            case.scan.spacing,
+            case.scan.unit,
+            int(np.count_nonzero(case.roi.mask)),
+            case.frame,
+            measurement.warnings + (find_artefacts(case) if self.with_checks else ()),
+            fingerprint(case) if self.with_fingerprint else None,
+        )
+        if not self.with_picture:
+            return measured
+        from imaging.picture import picture_of
+
+        return replace(measured, picture=picture_of(original))
+
+    def _as_demanded(self, case: Case) -> Case:
+        if self.dimensions not in (None, found := case.scan.pixels.ndim):
+            raise CaseError(
+                f"the image is {found}D, and the model was trained in {self.dimensions}D"
+            )
+        if self.unit is Unit.MILLIMETRE and case.scan.unit is Unit.PIXEL:
             raise CaseError(
                 "the image has no calibration, and the model was trained in mm. "
                 "Give the pixel size in a spacing column"
             )
-        measurement = announcing(measure_case, case, self.settings, self.engine)
-        picture = None
-        if self.with_picture:
-            from imaging.picture import picture_of
-
-            picture = picture_of(shown)
-        scan, pixels = case.scan, int(np.count_nonzero(case.roi.mask))
-        return Measured(
-            measurement.values,
-            scan.spacing,
-            scan.unit,
-            pixels,
-            case.frame,
-            measurement.warnings,
-            picture,
-        )
+        return replace(case, scan=case.scan.in_pixel_units()) if self.unit is Unit.PIXEL else case

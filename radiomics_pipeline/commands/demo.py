@@ -8,8 +8,8 @@ from radiomics_pipeline.commands.train import train
 from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import InputError
 from radiomics_pipeline.outputs.files import write_file
-from radiomics_pipeline.run import Run
 from radiomics_pipeline.simulation.files import write_cohort
+from radiomics_pipeline.training import Run
 
 _PATIENTS = 200
 _MARKER = "SIMULATED.txt"

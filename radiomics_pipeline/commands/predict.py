@@ -1,40 +1,56 @@
 """`radpipe predict`."""
 
-from os import PathLike
 from pathlib import Path
 
 import pandas as pd
 
-from radiomics_pipeline.batch.measuring import tell_problems
+from radiomics_pipeline.batch.cache import cache_folder
+from radiomics_pipeline.batch.status import tell_problems
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import counted
-from radiomics_pipeline.inputs.study import CohortLike
+from radiomics_pipeline.inputs.study import CohortLike, StrPath, resolve_study
 from radiomics_pipeline.outputs.files import check_outputs
 from radiomics_pipeline.outputs.tables import check_suffix, write_table
-from radiomics_pipeline.scoring import ModelLike, open_inputs, score_cohort
+from radiomics_pipeline.scoring import ModelLike, open_request, score
 
 
 def predict(
     model: ModelLike,
     cohort: CohortLike,
-    output: str | PathLike[str] | None = None,
+    output: StrPath | None = None,
     *,
+    patient: str | None = None,
+    clinical: StrPath | None = None,
+    image_pattern: str | None = None,
+    mask_pattern: str | None = None,
     jobs: int | None = None,
+    cluster: str | None = None,
+    cache: StrPath | None = None,
 ) -> pd.DataFrame:
     """Return `ID, risk, risk_group, shap_base, shap_<predictor>..., status, message`.
 
     The SHAP columns add up to the log-odds of the risk. Only the predictors that the model kept
     are needed in `cohort`.
     """
-    opened, cases, simulated, files = open_inputs(model, cohort)
+    study, files = resolve_study(
+        cohort,
+        patient=patient,
+        clinical=clinical,
+        image_pattern=image_pattern,
+        mask_pattern=mask_pattern,
+    )
+    request = open_request(model, cohort, study, files)
     if output is not None:
         check_suffix(Path(output))
-        check_outputs([Path(output)], files)
-    table = score_cohort(opened, cases, Workers(jobs), pictures=False).table()
-    tell_problems(table, cases)
+        check_outputs([Path(output)], request.files)
+    scored = score(
+        request, Workers(jobs, cluster), cache=cache_folder(cache, output and Path(output).parent)
+    )
+    table = scored.table()
+    tell_problems(table, scored.cohort)
     if output is not None:
         write_table(table, Path(output))
         done = f"{table['risk'].count():,} of {counted(len(table), 'case')}"
-        say(f"Wrote risks for {done} to {output}{' (from simulated data)' * simulated}")
+        say(f"Wrote risks for {done} to {output}{' (from simulated data)' * request.simulated}")
     return table

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from radiomics_pipeline.errors import InputError, listed
+from radiomics_pipeline.errors import InputError, Problems, listed
 from radiomics_pipeline.inputs.table import Table
 
 _MISSING = {"", "?", "na", "n/a", "n.a", "nan", "null", "#n/a", "missing", "unknown"}
@@ -58,28 +58,24 @@ def texts(table: Table, column: str) -> list[str]:
     return [unicodedata.normalize("NFC", cell_text(value)) for value in table.cells[column]]
 
 
-def numbers(table: Table, column: str) -> np.ndarray:
-    """A column that must hold numbers. Missing values give NaN."""
+def numbers(table: Table, column: str, problems: Problems) -> np.ndarray:
+    """A column that must hold numbers. Missing values give NaN, and so do problems."""
     if pd.api.types.is_numeric_dtype(table.cells[column]):
         values = table.cells[column].to_numpy(np.float64, na_value=np.nan)
     else:
         cells = [tidy(text) for text in texts(table, column)]
         values = np.full(len(cells), np.nan)
-        comma = _has_decimal_comma(cells, table.decimal_comma)
+        comma = _has_decimal_comma(cells, table.origins[column].decimal_comma)
         for position, text in enumerate(cells):
             if text.casefold() in _MISSING_NUMBER:
                 continue
-            if not is_number(text):
-                raise table.error(column, position, _not_a_number(text))
-            if ("." if comma else ",") in text and _THOUSANDS.fullmatch(text.replace(".", ",")):
-                cause = (
-                    f'"{text}" may be a decimal or have a thousands separator. Write it plainly.'
-                )
-                raise table.error(column, position, cause)
-            values[position] = float(text.replace(",", "."))
-    for position in np.flatnonzero(np.isinf(values))[:1]:
-        raise table.error(column, position, "the number is infinite.")
-    return values
+            if cause := _why_no_number(text, comma):
+                problems.add(table.error(column, position, cause))
+            else:
+                values[position] = float(text.replace(",", "."))
+    for position in np.flatnonzero(np.isinf(values)).tolist():
+        problems.add(table.error(column, position, "the number is infinite."))
+    return np.where(np.isinf(values), np.nan, values)
 
 
 def categories(table: Table, column: str) -> pd.Series:
@@ -92,7 +88,7 @@ def categories(table: Table, column: str) -> pd.Series:
     return pd.Series(unified, name=column, dtype=object)
 
 
-def predictor(table: Table, column: str) -> pd.Series:
+def predictor(table: Table, column: str, problems: Problems) -> pd.Series:
     """Numbers if most cells look like numbers, so that one odd cell is an error, not a category."""
     dtype = table.cells[column].dtype
     if isinstance(dtype, pd.CategoricalDtype) or pd.api.types.is_bool_dtype(dtype):
@@ -104,7 +100,13 @@ def predictor(table: Table, column: str) -> pd.Series:
         graded = len(set(known)) <= 12 and any(map(_GRADE.fullmatch, known))
         if graded or 2 * numeric < len(known):
             return categories(table, column)
-    return pd.Series(numbers(table, column), name=column)
+    before = len(problems.messages)
+    values = numbers(table, column, problems)
+    if len(problems.messages) > before:
+        problems.messages[-1] += (
+            f" If {column} holds categories, list it under `categories` in a study file."
+        )
+    return pd.Series(values, name=column)
 
 
 def outcome(table: Table, column: str, event: str | None) -> tuple[np.ndarray, str]:
@@ -150,8 +152,9 @@ def _has_decimal_comma(cells: list[str], likely: bool) -> bool:
     return likely and not any("." in text and is_number(text) for text in cells)
 
 
-def _not_a_number(text: str) -> str:
-    return (
-        f'"{text[:60]}" is not a number. Correct it or leave it blank; '
-        "or, if the column holds categories, list it under `categories` in a study file."
-    )
+def _why_no_number(text: str, decimal_comma: bool) -> str | None:
+    if not is_number(text):
+        return f'"{text[:60]}" is not a number. Correct it or leave it blank.'
+    if ("." if decimal_comma else ",") in text and _THOUSANDS.fullmatch(text.replace(".", ",")):
+        return f'"{text}" may be a decimal or have a thousands separator. Write it plainly.'
+    return None

@@ -1,8 +1,9 @@
 """A study: where the cohort is, what its columns mean, and every setting."""
 
 import os
+from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, TypeAlias
+from typing import Annotated, Any, Literal, TypeAlias
 
 import pandas as pd
 import yaml
@@ -11,14 +12,17 @@ from pydantic import BeforeValidator, ConfigDict, Field, field_validator
 from imaging.measure import Engine
 from imaging.settings import ExtractionSettings, default_settings
 from models.settings import Recipe
-from radiomics_pipeline.errors import InputError
+from radiomics_pipeline.errors import InputError, did_you_mean
 from radiomics_pipeline.inputs.parameters import Params, read_parameters, with_equalisation
 from radiomics_pipeline.inputs.settings_files import read_settings, validated
 
 FORMAT = 1
+ROLES = ("ID", "patient", "Image", "Mask", "Label", "Label_channel", "Frame", "spacing", "exclude")
+MILLIMETRES_IN = {"mm": 1.0, "cm": 10.0, "um": 1e-3}
 STUDY_SUFFIXES = (".yaml", ".yml")
 
-CohortLike: TypeAlias = str | os.PathLike[str] | pd.DataFrame
+StrPath: TypeAlias = str | os.PathLike[str]
+CohortLike: TypeAlias = StrPath | pd.DataFrame
 
 
 def _split_names(names: Any) -> Any:
@@ -28,7 +32,14 @@ def _split_names(names: Any) -> Any:
 
 
 Names = Annotated[tuple[str, ...], BeforeValidator(_split_names)]
-_PATHS = ("cohort",)
+Levels = Annotated[tuple[str, ...], BeforeValidator(lambda it: [it] if isinstance(it, str) else it)]
+_PATHS = ("cohort", "clinical", "image_folder")
+
+
+class Pooling(StrEnum):
+    LARGEST = "largest"
+    MEAN = "mean"
+    MAX = "max"
 
 
 class Study(Recipe):
@@ -39,10 +50,18 @@ class Study(Recipe):
     format: int = FORMAT
     simulated: bool = False
     cohort: Path | None = None
+    clinical: Path | None = None
     sheet: str | None = None
+    image_folder: Path | None = None
+    image_pattern: str | None = None
+    mask_pattern: str | None = None
+    columns: dict[str, str] = Field(default_factory=dict)
+    spacing_unit: Literal["mm", "cm", "um"] = "mm"
+    exclude_where: dict[str, Levels] = Field(default_factory=dict)
     outcome: str | None = None
     event: str | None = None
     patient: str | None = None
+    pool: Pooling | None = None
     predictors: Names | None = None
     ignore: Names = ()
     categories: Names = ()
@@ -55,6 +74,16 @@ class Study(Recipe):
         if number != FORMAT:
             raise ValueError(f"this release reads format {FORMAT}, not {number}. Upgrade radpipe")
         return number
+
+    @field_validator("columns")
+    @classmethod
+    def _known_roles(cls, columns: dict[str, str]) -> dict[str, str]:
+        roles = {role.casefold(): role for role in ROLES}
+        for role in columns:
+            if role.casefold() not in roles:
+                advice = did_you_mean(role, ROLES) or f" Write, say, `Image: {role}`."
+                raise ValueError(f"{role} is not one of {', '.join(ROLES)}.{advice}")
+        return {roles[role.casefold()]: column for role, column in columns.items()}
 
     def to_yaml(self, folder: Path) -> str:
         """The study as a file in `folder`."""
@@ -78,15 +107,15 @@ def portable(path: str) -> Path:
 
 def resolve_study(
     cohort: CohortLike,
-    study: str | os.PathLike[str] | None = None,
+    study: StrPath | None = None,
     *,
     params: Params | None = None,
     equalise: bool | None = None,
-    options: dict[str, Any] | None = None,
+    **options: Any,
 ) -> tuple[Study, list[Path]]:
     """Combine a study file with the options that override it. Also return the files read.
 
-    An option of None is not given; a dictionary overrides part of a section.
+    Options are validated as the file is. None is not given; a dictionary updates a section.
     """
     path = None if isinstance(cohort, pd.DataFrame) else Path(cohort)
     if path is not None and path.suffix.lower() in STUDY_SUFFIXES:
@@ -104,7 +133,7 @@ def resolve_study(
         settings["extraction"] = read_parameters(params)
     elif params is not None:
         settings["extraction"] = params
-    for name, value in (options or {}).items():
+    for name, value in options.items():
         if isinstance(value, dict):
             given = {key: part for key, part in value.items() if part is not None}
             if given and isinstance(section := settings.get(name, {}), dict):

@@ -7,7 +7,7 @@ import pandas as pd
 
 from models.metrics import auc
 from models.predictors import is_category
-from radiomics_pipeline.errors import InputError, listed
+from radiomics_pipeline.errors import InputError, Problems, listed
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.cohort import Cohort
 from radiomics_pipeline.inputs.study import Study
@@ -32,33 +32,57 @@ class StudyData:
         return self.outcome if plain else f"{self.outcome} = {self.event_level}"
 
 
-def read_study_data(cohort: Cohort, study: Study) -> StudyData:
+def read_study_data(cohort: Cohort, study: Study, problems: Problems) -> StudyData:
+    """Faults go to `problems`. If there are any, what is returned must not be trained on."""
     if study.outcome is None:
         raise InputError("Name the outcome's column with --outcome.")
     table = cohort.table
-    outcome = table.require(study.outcome)
-    events, level = cells.outcome(table, outcome, study.event)
-    check_class_sizes(events, cohort, study)
+    outcome, events, level = study.outcome, np.full(len(table), np.nan), ""
+    with problems.noting():
+        outcome = table.require(study.outcome)
+        events, level = cells.outcome(table, outcome, study.event)
+        check_class_sizes(events, np.array(cohort.patients), cohort, study)
+    if study.pool is not None:
+        _check_pooled_outcomes(cohort, outcome, events, problems)
 
+    clinical = {}
     as_categories = {table.require(name) for name in study.categories}
-    read = dict.fromkeys(as_categories, cells.categories)
-    names = _predictor_names(cohort, study, outcome)
-    clinical = pd.DataFrame(
-        {name: read.get(name, cells.predictor)(table, name) for name in names},
-        index=range(len(table)),
-    )
-    for name in names:
-        _check_predictor(clinical[name], table.name)
-        if study.predictors is None and _gives_the_outcome(clinical[name], events):
-            raise InputError(
-                f"{table.name}: {name} alone almost gives the outcome, so it was probably not "
-                "known beforehand. Leave it out with --ignore, or name it in --predictors."
-            )
-    return StudyData(outcome, level, events, clinical)
+    for name in _predictor_names(cohort, study, outcome, problems):
+        read_as_named = name in as_categories
+        column = (
+            cells.categories(table, name)
+            if read_as_named
+            else cells.predictor(table, name, problems)
+        )
+        clinical[name] = column
+        with problems.noting():
+            _check_predictor(column, table.origins[name].file)
+            if study.predictors is None and level and _gives_the_outcome(column, events):
+                raise InputError(
+                    f"{table.name}: {name} alone almost gives the outcome, so it was probably not "
+                    "known beforehand. Leave it out with --ignore, or name it in --predictors."
+                )
+    return StudyData(outcome, level, events, pd.DataFrame(clinical, index=range(len(table))))
 
 
-def check_class_sizes(events: np.ndarray, cohort: Cohort, study: Study) -> None:
-    patients = np.array(cohort.patients)
+def _check_pooled_outcomes(
+    cohort: Cohort, outcome: str, events: np.ndarray, problems: Problems
+) -> None:
+    """Refuse a patient whose rows disagree, and fill in a patient's blank rows."""
+    if cohort.sources is None:
+        problems.add(InputError("Pooling combines images, and the cohort has none."))
+    for patient, rows in cohort.rows_by_patient().items():
+        known = [row for row in rows if not np.isnan(events[row])]
+        if differing := [row for row in known if events[row] != events[known[0]]]:
+            cause = f"patient {patient} has both outcomes, so their rows cannot be pooled."
+            problems.add(cohort.table.error(outcome, differing[0], cause))
+        elif known:
+            events[rows] = events[known[0]]
+
+
+def check_class_sizes(
+    events: np.ndarray, patients: np.ndarray, cohort: Cohort, study: Study
+) -> None:
     with_event, without = (len(set(patients[events == value])) for value in (1, 0))
     needed = max(FEWEST_PATIENTS_PER_CLASS, study.validation.folds)
     if min(with_event, without) < needed:
@@ -68,16 +92,19 @@ def check_class_sizes(events: np.ndarray, cohort: Cohort, study: Study) -> None:
         )
 
 
-def _predictor_names(cohort: Cohort, study: Study, outcome: str) -> list[str]:
+def _predictor_names(cohort: Cohort, study: Study, outcome: str, problems: Problems) -> list[str]:
     table = cohort.table
     if study.predictors is not None:
-        names = list(dict.fromkeys(table.require(name) for name in study.predictors))
+        names = []
+        for name in study.predictors:
+            with problems.noting():
+                names.append(table.require(name))
     elif cohort.sources is not None:
         names = []  # beside images, a sheet usually holds the diagnosis too
     else:
         names = [name for name in table.origins if name not in (outcome, *cohort.roles.values())]
     ignored = {table.require(name) for name in study.ignore}
-    names = [name for name in names if name not in ignored]
+    names = [name for name in dict.fromkeys(names) if name not in ignored]
 
     identifying = [cohort.roles.get(role) for role in ("ID", "patient", "Image", "Mask")]
     if refused := [name for name in names if name in (outcome, *identifying)]:

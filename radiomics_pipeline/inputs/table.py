@@ -14,7 +14,8 @@ from radiomics_pipeline.errors import InputError, did_you_mean, listed
 
 class Origin(NamedTuple):
     file: str
-    rows: np.ndarray  # as a spreadsheet numbers them
+    rows: np.ndarray  # as a spreadsheet numbers them; 0 for the cases of a folder
+    decimal_comma: bool = False  # whether the file is of the kind that has them
 
 
 @dataclass(frozen=True)
@@ -24,17 +25,25 @@ class Table:
     name: str
     cells: pd.DataFrame
     origins: Mapping[str, Origin]
-    decimal_comma: bool = False
 
     @classmethod
-    def of(cls, name: str, cells: pd.DataFrame, rows: Sequence[int] | None = None) -> Self:
+    def of(
+        cls,
+        name: str,
+        cells: pd.DataFrame,
+        rows: Sequence[int] | None = None,
+        *,
+        decimal_comma: bool = False,
+    ) -> Self:
         cells = cells.rename(columns=lambda column: " ".join(str(column).split()))
         if cells.columns.has_duplicates:
             repeated = cells.columns[cells.columns.duplicated()].unique().tolist()
             raise InputError(f"{name}: more than one column is called {listed(repeated)}.")
         if len(cells) == 0:
             raise InputError(f"{name}: the table has no rows.")
-        origin = Origin(name, np.arange(1, len(cells) + 1) if rows is None else np.array(rows))
+        origin = Origin(
+            name, np.arange(1, len(cells) + 1) if rows is None else np.array(rows), decimal_comma
+        )
         return cls(name, cells.reset_index(drop=True), dict.fromkeys(cells.columns, origin))
 
     def __len__(self) -> int:
@@ -58,14 +67,15 @@ class Table:
 
     def place(self, column: str, position: int) -> str:
         origin = self.origins[column]
-        return f"{origin.file}, row {origin.rows[position]}"
+        row = origin.rows[position]
+        return f"{origin.file}, row {row}" if row else origin.file
 
     def error(self, column: str, position: int, cause: str) -> InputError:
         return InputError(f"{self.place(column, position)}, column {column}: {cause}")
 
     def take(self, positions: np.ndarray) -> Self:
         moved = {
-            id(each): Origin(each.file, each.rows[positions]) for each in self.origins.values()
+            id(each): each._replace(rows=each.rows[positions]) for each in self.origins.values()
         }
         origins = {column: moved[id(origin)] for column, origin in self.origins.items()}
         return replace(

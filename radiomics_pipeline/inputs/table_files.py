@@ -5,7 +5,6 @@ import io
 import re
 import zipfile
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -69,7 +68,7 @@ def _read_separated(path: Path) -> Table:
             rows.append([_ESCAPED_FORMULA.sub("", cell.strip(" \t\n\0\xa0")) for cell in row])
     except csv.Error as error:
         raise InputError(f"{path}, row {len(rows) + 1}: {error}.") from error
-    return replace(_from_rows(str(path), rows), decimal_comma=separator == ";")
+    return _from_rows(str(path), rows, decimal_comma=separator == ";")
 
 
 def _swallows_rows(cell: str, separator: str) -> bool:
@@ -108,7 +107,7 @@ def _read_workbook(path: Path, sheet: str | None) -> Table:
     return _from_rows(str(path), [list(map(cell_text, row)) for row in sheets[candidates[0]]])
 
 
-def _from_rows(name: str, rows: list[list[str]]) -> Table:
+def _from_rows(name: str, rows: list[list[str]], *, decimal_comma: bool = False) -> Table:
     """Skip titles above the header, empty rows and empty columns."""
     filled = [(number, row) for number, row in enumerate(rows, start=1) if any(row)]
     if not filled:
@@ -130,7 +129,7 @@ def _from_rows(name: str, rows: list[list[str]]) -> Table:
     names = [column or f"column {index}" for index, column in enumerate(header, start=1)]
     used = [bool(column) or any(row[i] for row in padded) for i, column in enumerate(header)]
     cells = pd.DataFrame(padded, columns=names, dtype=object).loc[:, used]
-    return Table.of(name, cells, [number for number, _ in body])
+    return Table.of(name, cells, [number for number, _ in body], decimal_comma=decimal_comma)
 
 
 def _is_name(cell: str) -> bool:

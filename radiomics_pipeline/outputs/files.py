@@ -6,8 +6,9 @@ import re
 import secrets
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from radiomics_pipeline.errors import InputError
 
@@ -15,22 +16,39 @@ _RESERVED = re.compile(r"(index|con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNOREC
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Yield a temporary file that becomes `path` only if the block finishes."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    temporary = path.with_name(f".{secrets.token_hex(8)}.partial")
+def replacing(path: Path) -> Iterator[BinaryIO]:
+    """Yield a file that becomes `path` only if the block finishes."""
+    temporary = path.with_name(f".radpipe-{secrets.token_hex(8)}.partial")
     try:
-        yield temporary
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with _created(temporary) as file:
+            yield file
         temporary.replace(path)
     except OSError as error:
         raise OSError(error.errno, error.strerror or str(error), str(path)) from error
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()
+
+
+@contextmanager
+def _created(path: Path) -> Iterator[BinaryIO]:
+    """Where Linux allows, the file has no name until it is whole, so even `kill -9` leaves none."""
+    try:
+        descriptor = os.open(path.parent, os.O_TMPFILE | os.O_WRONLY, 0o666)
+    except (AttributeError, OSError):
+        descriptor = None
+    with path.open("wb") if descriptor is None else os.fdopen(descriptor, "wb") as file:
+        yield file
+        if descriptor is not None:
+            file.flush()
+            # Any `src_dir_fd` makes Python call linkat, which follows the link in /proc.
+            os.link(f"/proc/self/fd/{descriptor}", path, src_dir_fd=descriptor)
 
 
 def write_file(path: Path, content: str | bytes) -> None:
-    with replacing(path) as temporary:
-        temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+    with replacing(path) as file:
+        file.write(content.encode() if isinstance(content, str) else content)
 
 
 def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:

@@ -3,6 +3,7 @@
 import io
 import re
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
@@ -22,13 +23,13 @@ def check_suffix(path: Path) -> None:
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
     suffix = path.suffix.lower()
-    with replacing(path) as temporary:
+    with replacing(path) as file:
         if suffix == ".parquet":
-            table.to_parquet(temporary, index=False)
+            file.write(table.to_parquet(index=False))
         elif suffix == ".xlsx":
-            temporary.write_bytes(_workbook(table))
+            file.write(_workbook(table))
         else:
-            _write_separated(table, temporary, "\t" if suffix == ".tsv" else ",")
+            _write_separated(table, file, "\t" if suffix == ".tsv" else ",")
 
 
 def _workbook(table: pd.DataFrame) -> bytes:
@@ -38,7 +39,7 @@ def _workbook(table: pd.DataFrame) -> bytes:
     return buffer.getvalue()
 
 
-def _write_separated(table: pd.DataFrame, path: Path, separator: str) -> None:
+def _write_separated(table: pd.DataFrame, file: BinaryIO, separator: str) -> None:
     """Through Arrow, which prints numbers several times faster than pandas."""
     from pyarrow import csv
 
@@ -49,7 +50,7 @@ def _write_separated(table: pd.DataFrame, path: Path, separator: str) -> None:
         for _, column in table.items()
     ]
     names = [_as_text(name) for name in table.columns]
-    csv.write_csv(pa.table(columns, names), str(path), csv.WriteOptions(delimiter=separator))
+    csv.write_csv(pa.table(columns, names), file, csv.WriteOptions(delimiter=separator))
 
 
 def _as_text(value: object) -> str | None:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,9 +12,7 @@ from models.risk_model import Explanation
 from radiomics_pipeline.reports import figures
 from radiomics_pipeline.reports.render import render
 from radiomics_pipeline.reports.wording import feature_name
-
-if TYPE_CHECKING:
-    from radiomics_pipeline.run import Run
+from radiomics_pipeline.training import Run
 
 
 @dataclass(frozen=True)
@@ -25,7 +22,7 @@ class Report:
     figures: dict[str, bytes]  # by file name
 
 
-def build(run: "Run") -> Report:
+def build(run: Run) -> Report:
     pipeline, steps = run.validated.pipeline, run.model.steps
     risks, found = run.validated.risks(), steps.explain(run.data.table)
     tables = {
@@ -67,7 +64,7 @@ def build(run: "Run") -> Report:
     return Report(html, tables, files)
 
 
-def _risk_groups(run: "Run") -> pd.DataFrame:
+def _risk_groups(run: Run) -> pd.DataFrame:
     edges = (0.0, *run.model.steps.cutoffs, 1.0)
     return pd.DataFrame(
         [
@@ -78,7 +75,7 @@ def _risk_groups(run: "Run") -> pd.DataFrame:
     )
 
 
-def _predictors(run: "Run", found: Explanation) -> pd.DataFrame:
+def _predictors(run: Run, found: Explanation) -> pd.DataFrame:
     pipeline, table = run.validated.pipeline, run.data.table
     names = pipeline["predictors"].get_feature_names_out().tolist()
     has_boruta = "boruta" in pipeline.named_steps
@@ -107,7 +104,7 @@ def _kind(column: pd.Series | None) -> str:
     return f"number, {column.min():.6g} to {column.max():.6g}"
 
 
-def _score(run: "Run") -> pd.DataFrame:
+def _score(run: Run) -> pd.DataFrame:
     score = run.validated.pipeline["predictors"].named_transformers_.get("score")
     terms = []
     if score is not None:

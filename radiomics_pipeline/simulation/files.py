@@ -30,8 +30,8 @@ def write_cohort(folder: Path, patients: int, seed: int) -> Path:
     for number in with_progress(range(1, patients + 1), patients, "Simulating"):
         case, nodule = f"simulated-{number:03}", simulate_nodule(random)
         files = {"Image": f"images/{case}.dcm", "Mask": f"masks/{case}.nrrd"}
-        with replacing(folder / files["Image"]) as temporary:
-            _as_dicom(nodule, case).save_as(temporary, enforce_file_format=True)
+        with replacing(folder / files["Image"]) as file:
+            _as_dicom(nodule, case).save_as(file, enforce_file_format=True)
         write_file(folder / files["Mask"], _as_nrrd(nodule.mask))
         rows.append({"ID": case, **files, **nodule.findings})
     write_table(pd.DataFrame(rows), folder / "simulated_cohort.xlsx")

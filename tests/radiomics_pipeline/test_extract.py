@@ -25,7 +25,9 @@ def test_the_real_cohort_gives_pyradiomics_values(data, tmp_path):
     assert list(ours.columns[-939:]) == list(theirs.columns)
     error = (ours[theirs.columns] - theirs).abs()
     assert (error <= np.maximum(1e-6 * theirs.abs(), 1e-9)).all(axis=None)
-    assert set(ours["status"]) == {"ok"}
+    assert ours["message"].dropna().to_dict() == {
+        "case186": "the lesion seems cut off by the field of view"  # it is
+    }
 
 
 def test_a_failed_case_keeps_its_row_and_the_status_is_1(cohort):

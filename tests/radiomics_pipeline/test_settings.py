@@ -39,9 +39,7 @@ def test_options_override_a_study_file_whose_words_stay_text(tmp_path):
         "cohort: in\\a.csv\nevent: no\noutcome: 010\nseed: 3\npatient:\n"
         "extraction: params.json\nlearner: {depths: [4]}"
     )
-    study, files = resolve_study(
-        tmp_path / "study.yaml", options={"seed": 5, "learner": {"smote": True}}
-    )
+    study, files = resolve_study(tmp_path / "study.yaml", seed=5, learner={"smote": True})
     assert (study.cohort, study.event, study.outcome) == (tmp_path / "in/a.csv", "no", "010")
     assert (study.seed, study.learner.depths, study.learner.smote) == (5, (4,), True)
     assert study.extraction.setting.bin_width == 10

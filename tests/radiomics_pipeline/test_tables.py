@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from radiomics_pipeline import InputError
+from radiomics_pipeline.errors import Problems
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.cohort import load_cohort
 from radiomics_pipeline.inputs.study import resolve_study
@@ -28,7 +29,13 @@ SAVED_AS = {
 
 
 def load(path):
-    return load_cohort(path, resolve_study(path)[0])
+    with Problems() as problems:
+        return load_cohort(path, resolve_study(path)[0], problems)
+
+
+def predictor(table, name):
+    with Problems() as problems:
+        return cells.predictor(table, name, problems)
 
 
 def column(*values):
@@ -47,7 +54,7 @@ def test_a_table_means_the_same_however_it_was_saved(form, tmp_path):
         (tmp_path / "in/a.png", 0.125),
         (tmp_path / "in/c.png", 1.5),
     ]
-    np.testing.assert_array_equal(cells.predictor(cohort.table, "Age"), [41, np.nan])
+    np.testing.assert_array_equal(predictor(cohort.table, "Age"), [41, np.nan])
 
 
 @pytest.mark.parametrize(
@@ -73,13 +80,13 @@ def test_a_wrong_table_names_the_row_and_cause(text, cause, tmp_path):
 @pytest.mark.parametrize("odd", ["<0.5", "12 mm", "about 3", "#DIV/0!", "1,234", "1e999"])
 def test_an_odd_cell_among_numbers_is_never_a_category(odd):
     with pytest.raises(InputError, match="row 3, column x"):
-        cells.predictor(*column("1.5", "2", odd, "?"))
+        predictor(*column("1.5", "2", odd, "?"))
 
 
 def test_categories_ignore_how_they_were_typed():
-    found = cells.predictor(*column("oval", "Oval.", " oval", "none", "NA"))
+    found = predictor(*column("oval", "Oval.", " oval", "none", "NA"))
     assert found.tolist() == ["oval", "oval", "oval", "none", None]
-    assert cells.predictor(*column("2", "3", "4a", "5.0")).tolist() == ["2", "3", "4a", "5"]
+    assert predictor(*column("2", "3", "4a", "5.0")).tolist() == ["2", "3", "4a", "5"]
 
 
 @pytest.mark.parametrize(

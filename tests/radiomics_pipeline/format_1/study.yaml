@@ -1,10 +1,18 @@
 format: 1
 simulated: true
 cohort: ../cohort.csv
+clinical: null
 sheet: null
+image_folder: null
+image_pattern: null
+mask_pattern: null
+columns: {}
+spacing_unit: mm
+exclude_where: {}
 outcome: outcome
 event: 'yes'
 patient: null
+pool: null
 predictors:
 - Age
 - Margin
@@ -39,11 +47,13 @@ extraction:
     start_level: 0
     gradientUseSpacing: true
     label: null
+    label_channel: null
     minimumROIDimensions: 2
     minimumROISize: null
     preCrop: true
     padDistance: 5
     equalise: false
+    force2D: false
 selection:
   t_test_alpha: 0.05
   mrmr_features: 20

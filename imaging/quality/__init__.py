@@ -1,0 +1,1 @@
+"""What may make a case's features mislead: artefacts in the lesion, and repeated pictures."""

@@ -1,0 +1,29 @@
+"""What is learned of one case."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from imaging.quality.duplicates import Fingerprint
+from imaging.scan import Unit
+
+if TYPE_CHECKING:
+    from imaging.picture import Picture
+
+
+@dataclass(frozen=True)
+class Measured:
+    values: np.ndarray  # in the order of the settings' columns
+    spacing: tuple[float, ...]
+    unit: Unit
+    pixels: int
+    frame: int | None
+    warnings: tuple[str, ...]
+    fingerprint: Fingerprint | None = None
+    picture: "Picture | None" = None
+    reused: bool = False  # from the cache
+
+    @property
+    def dimensions(self) -> int:
+        return len(self.spacing)

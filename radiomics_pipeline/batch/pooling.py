@@ -1,0 +1,42 @@
+"""One row for each patient, from several images or lesions."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from radiomics_pipeline.batch.measured import Measured
+from radiomics_pipeline.batch.measuring import Measurements
+from radiomics_pipeline.errors import CaseError
+from radiomics_pipeline.inputs.study import Pooling
+
+
+def pool(measurements: Measurements, rule: Pooling) -> tuple[Measurements, np.ndarray]:
+    """Pool each patient's features. Also return the rows that stand for the patients.
+
+    That is the row of the largest lesion, which gives the picture and the clinical values.
+    """
+    rows, results = [], []
+    for own in measurements.cohort.rows_by_patient().values():
+        row, result = _pooled({row: measurements.results[row] for row in own}, rule)
+        rows.append(row)
+        results.append(result)
+    cohort = measurements.cohort.as_patients(np.array(rows))
+    return replace(measurements, cohort=cohort, results=results), np.array(rows)
+
+
+def _pooled(
+    results: dict[int, Measured | CaseError], rule: Pooling
+) -> tuple[int, Measured | CaseError]:
+    measured = {}
+    for row, result in results.items():
+        if isinstance(result, CaseError):
+            return row, result  # it may have been the lesion that matters
+        measured[row] = result
+    row = max(measured, key=lambda row: measured[row].pixels * math.prod(measured[row].spacing))
+    if rule is Pooling.LARGEST:
+        return row, measured[row]
+    combine = np.mean if rule is Pooling.MEAN else np.max
+    values = combine([each.values for each in measured.values()], axis=0)
+    warnings = dict.fromkeys(warning for each in measured.values() for warning in each.warnings)
+    return row, replace(measured[row], values=values, warnings=tuple(warnings))
