@@ -5,11 +5,13 @@ from pathlib import Path
 
 import loky
 
-from benchmarks import extraction, learning, start_up
+from benchmarks import batches, checks, extraction, learning, start_up
 
 BENCHMARKS = {
     "engine": extraction.in_memory,
     "extract": extraction.whole_command,
+    "batches": batches.growth_reruns_and_cores,
+    "check": checks.alarms,
     "start": start_up.first_run_and_help,
     "mrmr": learning.mrmr,
     "train": learning.train_and_report,

@@ -2,8 +2,10 @@
 
 from pathlib import Path
 
+import kornia_rs
 import numpy as np
 from PIL import Image
+from PIL import ImageFile as PillowFile
 
 from imaging.io.files import ImageFile, MaskFile, Pixels
 from imaging.io.label_maps import colour_segments, label_segments
@@ -12,17 +14,14 @@ from imaging.scan import Box
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP")
 _GREY_MODES = ("L", "I", "F", "I;16", "I;16L", "I;16B")
+_PLAIN_PNG_MODES = {"L": "mono", "RGB": "rgb", "RGBA": "rgba"}
 
 
 def open_image(path: Path) -> ImageFile:
-    with Image.open(path, formats=_FORMATS) as picture:
-        shape = _checked_shape(picture)
+    shape = _checked_shape(path)
 
     def read(frame: int | None) -> Pixels:
-        with path.open("rb") as file:
-            picture: Image.Image = Image.open(file, formats=_FORMATS)
-            picture.seek(frame or 0)
-            picture.load()
+        picture = _decoded(path, frame or 0)
         if picture.mode in _GREY_MODES:
             return Pixels(np.asarray(picture)[None])
         if picture.mode not in ("RGB", "RGBA"):
@@ -37,19 +36,49 @@ def open_image(path: Path) -> ImageFile:
 
 
 def read_mask(path: Path, image: ImageFile) -> MaskFile:
-    with Image.open(path, formats=_FORMATS) as picture:
-        shape = _checked_shape(picture)
-        check_size(shape)
-        as_numbers = picture.mode in _GREY_MODES or _is_label_palette(picture)
-        mode = picture.mode if as_numbers else "L" if picture.mode == "1" else "RGBA"
-        box = _drawn_box(picture) if shape[0] == 1 else (0, 0, *picture.size)
-        pages = []
-        for frame in range(shape[0]):
-            picture.seek(frame)
-            page = picture.crop(box)
-            pages.append(np.asarray(page if page.mode == mode else page.convert(mode)))
+    shape = _checked_shape(path)
+    check_size(shape)
+    first = _decoded(path, 0)
+    as_numbers = first.mode in _GREY_MODES or _is_label_palette(first)
+    mode = first.mode if as_numbers else "L" if first.mode == "1" else "RGBA"
+    box = _drawn_box(first) if shape[0] == 1 else (0, 0, *first.size)
+    pages = [first.crop(box), *(_decoded(path, frame) for frame in range(1, shape[0]))]
+    labels = np.stack(
+        [np.asarray(page if page.mode == mode else page.convert(mode)) for page in pages]
+    )
     segments_of = colour_segments if mode == "RGBA" else label_segments
-    return MaskFile(shape, segments_of(np.stack(pages), (0, box[1], box[0])))
+    return MaskFile(shape, segments_of(labels, (0, box[1], box[0])))
+
+
+def _checked_shape(path: Path) -> tuple[int, ...]:
+    with Image.open(path, formats=_FORMATS) as picture:
+        # A camera's JPEG may hold previews as further frames.
+        frames = 1 if picture.format == "MPO" else getattr(picture, "n_frames", 1)
+        shape = (frames, picture.height, picture.width)
+    check_size(shape, decoded_whole=False)
+    return shape
+
+
+def _decoded(path: Path, frame: int) -> Image.Image:
+    with path.open("rb") as file:
+        picture = Image.open(file, formats=_FORMATS)
+        if frame == 0 and _is_plain_png(picture):
+            # Pillow would take longer over a case's two files than all its features take.
+            mode = _PLAIN_PNG_MODES[picture.mode]
+            pixels = kornia_rs.io.decode_image_png_u8(path.read_bytes(), picture.size[::-1], mode)
+            return Image.frombuffer(
+                picture.mode, picture.size, np.asarray(pixels), "raw", picture.mode, 0, 1
+            )
+        picture.seek(frame)
+        picture.load()
+        return picture
+
+
+def _is_plain_png(picture: PillowFile.ImageFile) -> bool:
+    """Whether it has 8 bits a channel, and no palette or colour key."""
+    stored_as_shown = [tile.args for tile in picture.tile] == [picture.mode]
+    plain = picture.mode in _PLAIN_PNG_MODES and "transparency" not in picture.info
+    return picture.format == "PNG" and plain and stored_as_shown
 
 
 def _drawn_box(picture: Image.Image) -> tuple[int, int, int, int]:
@@ -62,14 +91,6 @@ def _drawn_box(picture: Image.Image) -> tuple[int, int, int, int]:
         min(right + 1, picture.width),
         min(bottom + 1, picture.height),
     )
-
-
-def _checked_shape(picture: Image.Image) -> tuple[int, ...]:
-    # A camera's JPEG may hold previews as further frames.
-    frames = 1 if picture.format == "MPO" else getattr(picture, "n_frames", 1)
-    shape = (frames, picture.height, picture.width)
-    check_size(shape, decoded_whole=False)
-    return shape
 
 
 def _is_label_palette(picture: Image.Image) -> bool:

@@ -18,7 +18,7 @@ from radiomics_pipeline.console import say, with_progress
 from radiomics_pipeline.errors import CaseError, InputError, counted
 from radiomics_pipeline.inputs.cohort import Cohort
 
-_CHUNK_SIZE = 8
+_CASES_FOR_A_WORKER = 16  # fewer take less time than a worker needs to start
 
 
 @dataclass(frozen=True)
@@ -84,10 +84,12 @@ def measure_cohort(cohort: Cohort, task: CaseTask, workers: Workers) -> Measurem
     # Files are decoded in a worker even with one job, so that a crash costs only that case.
     in_memory = cohort.files() == cohort.tables and workers.cluster is None
     results: Iterator[Measured | CaseError]
-    if in_memory and (workers.jobs == 1 or len(sources) <= _CHUNK_SIZE):
+    if in_memory and (workers.jobs == 1 or len(sources) <= _CASES_FOR_A_WORKER):
         results = map(task, sources)
     else:
-        results = workers.map(task, sources, chunk_size=_CHUNK_SIZE, if_killed=_killed)
+        # Small chunks balance a short batch; large ones spare a long batch the messages.
+        chunk_size = min(max(len(sources) // 100, 4), 32)
+        results = workers.map(task, sources, chunk_size=chunk_size, if_killed=_killed)
     done = Measurements(
         cohort, task.settings, list(with_progress(results, len(sources), "Measuring"))
     )

@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -143,3 +145,18 @@ def test_real_twins_give_the_same_grey_values(data):
 
     for twin in ("palette_bigendian", "palette_rle_2frames"):
         np.testing.assert_array_equal(pixels(twin), pixels("palette"))
+
+
+@pytest.mark.parametrize("channels", [1, 3, 4])
+def test_a_damaged_png_never_gives_other_pixels(channels, tmp_path, rng):
+    path = save_picture(tmp_path / "a.png", np.dstack([speckle(rng)] * channels).squeeze())
+    clean, expected = path.read_bytes(), np.asarray(Image.open(path).convert("L"))
+    np.testing.assert_array_equal(read(path).scan.pixels, expected)
+    for place in range(8, len(clean), 23):
+        for damaged in (
+            clean[:place],
+            clean[:place] + bytes([clean[place] ^ 4]) + clean[place + 1 :],
+        ):
+            path.write_bytes(damaged)
+            with suppress(CaseError):
+                np.testing.assert_array_equal(read(path).scan.pixels, expected)
