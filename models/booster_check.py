@@ -29,7 +29,7 @@ def check_booster(text: str, columns: int) -> None:
             and not any(model.get("cats", {}).values())
             and all(_is_sound(tree, index, columns) for index, tree in enumerate(trees))
         )
-    except (KeyError, TypeError, IndexError, AttributeError, OverflowError, RecursionError):
+    except (KeyError, TypeError, IndexError, AttributeError, OverflowError):
         sound = False
     if not sound:
         raise ValueError("its trees are malformed")

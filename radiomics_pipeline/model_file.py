@@ -2,10 +2,12 @@
 
 import io
 import json
+import re
 import zipfile
 import zlib
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import accumulate
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -31,6 +33,7 @@ from radiomics_pipeline.outputs.files import write_file
 FORMAT = 1
 FILE_NAME = "model.zip"
 MAX_MODEL_BYTES = 100_000_000
+MAX_NESTING = 20
 
 _MANIFEST, _BOOSTER = "manifest.json", "booster.json"
 _CHECK_ROWS = 8
@@ -136,7 +139,14 @@ def _read_members(path: Path) -> tuple[Any, str]:
                 raise ValueError(f"{name} is compressed in an unexpected way")
             with archive.open(member) as file:
                 texts.append(file.read(member.file_size).decode())
+    if max(map(_nesting, texts)) > MAX_NESTING:
+        raise ValueError(f"it is nested deeper than the limit of {MAX_NESTING}")
     return json.loads(texts[0]), texts[1]
+
+
+def _nesting(text: str) -> int:
+    brackets = re.sub(r'"(?:[^"\\]++|\\.)*+"?|[^\[\]{}"]++', "", text)
+    return max(accumulate(1 if each in "[{" else -1 for each in brackets), default=0)
 
 
 def _cause(error: Exception) -> str:
@@ -144,8 +154,6 @@ def _cause(error: Exception) -> str:
         problem = error.errors()[0]
         place = ".".join(map(str, ("model", *problem["loc"])))
         return f"{place}: {problem['msg'].removeprefix('Value error, ')}"
-    if isinstance(error, RecursionError):
-        return "it is nested too deeply"
     if isinstance(error, KeyError):
         return f"a part is missing ({error.args[0]})"
     return (str(error).splitlines() or [type(error).__name__])[0][:200]

@@ -147,8 +147,14 @@ def resolve_study(
 
 
 def _read_study(path: Path) -> dict[str, Any]:
+    written = read_settings(path)
     # A name with nothing after it is a line that has not been filled in.
-    settings = {name: value for name, value in read_settings(path).items() if value is not None}
+    settings = {name: value for name, value in written.items() if value is not None}
+    columns = settings.get("columns")
+    own_spacing = isinstance(columns, dict) and "spacing" in map(str.casefold, map(str, columns))
+    if (own_spacing or "spacing_unit" in written) and "spacing_unit" not in settings:
+        # Assuming mm could make every size ten times too small, and nothing would show it.
+        raise InputError(f"{path}: state the spacing column's unit, as `spacing_unit: mm` or cm.")
     for name in (*_PATHS, "extraction"):
         if isinstance(settings.get(name), str):
             settings[name] = path.parent / portable(settings[name])

@@ -7,6 +7,7 @@ import zipfile
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -91,9 +92,7 @@ def _read_workbook(path: Path, sheet: str | None) -> Table:
         if sheet is not None and sheet not in names:
             raise InputError(f"{path} has no sheet {sheet}, only {listed(names)}.")
         sheets = {
-            name: workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
-                skip_empty_area=False
-            )
+            name: _unmerged(workbook.get_sheet_by_name(name, load_merged_cells=True))
             for name in (names if sheet is None else [sheet])
         }
     sizes = {name: sum(cell != "" for row in rows for cell in row) for name, rows in sheets.items()}
@@ -105,6 +104,15 @@ def _read_workbook(path: Path, sheet: str | None) -> Table:
             "Name one as `sheet` in a study file, or save it alone."
         )
     return _from_rows(str(path), [list(map(cell_text, row)) for row in sheets[candidates[0]]])
+
+
+def _unmerged(sheet: Any) -> list[list[Any]]:
+    """A cell merged down a column, as over a patient's lesions, holds for each of its rows."""
+    rows = sheet.to_python(skip_empty_area=False)
+    for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1] if left == right else ():
+            row[left : left + 1] = rows[top][left : left + 1]
+    return rows
 
 
 def _from_rows(name: str, rows: list[list[str]], *, decimal_comma: bool = False) -> Table:

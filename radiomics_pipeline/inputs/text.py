@@ -1,8 +1,11 @@
 """Reading a text file."""
 
+import re
 from pathlib import Path
 
 from radiomics_pipeline.errors import InputError
+
+_CODE_FENCE = re.compile(r"^```\w*$", re.MULTILINE)  # left by copying from a web page
 
 
 def check_file(path: Path, max_bytes: int) -> None:
@@ -17,7 +20,7 @@ def check_file(path: Path, max_bytes: int) -> None:
 
 def read_text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
+        return _CODE_FENCE.sub("", path.read_text(encoding="utf-8-sig"))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: not UTF-8 text. Save the file as UTF-8.") from error

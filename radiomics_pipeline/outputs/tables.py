@@ -2,6 +2,7 @@
 
 import io
 import re
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO
 
@@ -13,6 +14,7 @@ from radiomics_pipeline.outputs.files import replacing
 
 SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
 
+_ROWS_AT_ONCE, _PRINTING_THREADS = 500, 4
 _FORMULA = re.compile(r"[=+\-@\t\r](?![\d.,]*$)|[=@].")
 
 
@@ -50,7 +52,16 @@ def _write_separated(table: pd.DataFrame, file: BinaryIO, separator: str) -> Non
         for _, column in table.items()
     ]
     names = [_as_text(name) for name in table.columns]
-    csv.write_csv(pa.table(columns, names), file, csv.WriteOptions(delimiter=separator))
+    whole = pa.table(columns, names)
+
+    def printed(start: int) -> pa.Buffer:
+        buffer = pa.BufferOutputStream()
+        options = csv.WriteOptions(include_header=start == 0, delimiter=separator)
+        csv.write_csv(whole.slice(start, _ROWS_AT_ONCE), buffer, options)
+        return buffer.getvalue()
+
+    with ThreadPoolExecutor(_PRINTING_THREADS) as threads:
+        file.writelines(threads.map(printed, range(0, max(len(table), 1), _ROWS_AT_ONCE)))
 
 
 def _as_text(value: object) -> str | None:

@@ -45,7 +45,7 @@ def first_tree(contents):
         (lambda it: it.pop("booster.json"), "missing"),
         (lambda it: first_tree(it)["left_children"].__setitem__(0, 10**6), "malformed"),
         (lambda it: first_tree(it)["split_indices"].__setitem__(0, 10**6), "malformed"),
-        (lambda it: it.update({"manifest.json": "[" * 10**6}), "nested too deeply"),
+        (lambda it: it.update({"manifest.json": "[" * 10**6}), "nested deeper"),
         (lambda it: it.update({"manifest.json": " " * (10**8 + 1)}), "the limit"),
     ],
 )

@@ -46,6 +46,13 @@ def test_options_override_a_study_file_whose_words_stay_text(tmp_path):
     assert files == [tmp_path / "study.yaml", tmp_path / "params.json"]
 
 
+@pytest.mark.parametrize("line", ["columns: {spacing: Pixel_size}", "spacing_unit:"])
+def test_the_unit_of_a_users_own_spacing_column_is_never_assumed(line, tmp_path):
+    (tmp_path / "study.yaml").write_text(f"cohort: a.csv\n{line}")
+    with pytest.raises(InputError, match="state the spacing column's unit"):
+        resolve_study(tmp_path / "study.yaml")
+
+
 def test_a_misplaced_study_setting_says_where_it_belongs(tmp_path):
     (tmp_path / "study.yaml").write_text("cohort: a.csv\nsmote: true")
     with pytest.raises(InputError, match=r"belongs at learner\.smote"):

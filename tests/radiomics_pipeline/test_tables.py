@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+import xlsxwriter
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -20,6 +21,7 @@ SAVED_AS = {
     "semicolons": CLEAN.replace(",", ";").replace("0.1", "0,1").replace("1.5", "1,5"),
     "tabs": CLEAN.replace(",", "\t"),
     "title": "Cohort, second export\n\n" + CLEAN,
+    "code fence": f"```csv\n{CLEAN}```\n",
     "separator line": "sep=,\n" + CLEAN,
     "empty rows": CLEAN.replace("\n", ",\n,,,,\n"),
     "header": CLEAN.replace("ID,Image,Mask,spacing", " id ,IMAGE, mask,Spacing "),
@@ -83,6 +85,20 @@ def test_an_odd_cell_among_numbers_is_never_a_category(odd):
         predictor(*column("1.5", "2", odd, "?"))
 
 
+def test_a_workbook_with_notes_and_merged_cells(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as workbook:
+        workbook.add_worksheet("Notes").write("A1", "Second export")
+        sheet = workbook.add_worksheet("Cases")
+        sheet.merge_range("B1:C1", "Thyroid cohort")
+        for row, values in enumerate([("ID", "outcome"), (1, ""), (2, ""), (3, "no")], start=2):
+            sheet.write_row(row, 1, values)
+        sheet.merge_range("C4:C5", "yes")
+    assert read_table(tmp_path / "a.xlsx").cells.to_dict("list") == {
+        "ID": ["1", "2", "3"],
+        "outcome": ["yes", "yes", "no"],
+    }
+
+
 def test_categories_ignore_how_they_were_typed():
     found = predictor(*column("oval", "Oval.", " oval", "none", "NA"))
     assert found.tolist() == ["oval", "oval", "oval", "none", None]
@@ -100,6 +116,12 @@ def test_categories_ignore_how_they_were_typed():
 )
 def test_the_event_is_found_or_named(values, event):
     np.testing.assert_array_equal(cells.outcome(*column(*values, ""), event)[0], [0, 1, np.nan])
+
+
+def test_a_long_table_is_written_whole_and_to_the_last_digit(tmp_path, rng):
+    values = rng.standard_normal(1234)
+    write_table(pd.DataFrame({"value": values}), tmp_path / "out.csv")
+    assert list(map(float, (tmp_path / "out.csv").read_text().split()[1:])) == values.tolist()
 
 
 @given(
