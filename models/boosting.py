@@ -14,7 +14,7 @@ from models.calibration import recalibrate
 from models.resampling import smote
 from models.risk_groups import choose_cutoffs
 from models.trees import Trees, as_matrix, filled, log_odds_of
-from selection.base import BinaryOutcomeEstimator
+from selection.base import AllowsMissing, BinaryOutcomeEstimator
 from selection.folds import patient_folds
 
 # Studies have a few hundred rows, so each tree sees part of them and its leaves are shrunk.
@@ -29,7 +29,7 @@ _FIXED = {
 }
 
 
-class TunedXGBoost(ClassifierMixin, BinaryOutcomeEstimator):
+class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
     """Choose depth and rounds by inner cross-validation, refit, and calibrate.
 
     One booster for each depth and fold serves every number of rounds. The winner has the least
@@ -76,7 +76,6 @@ class TunedXGBoost(ClassifierMixin, BinaryOutcomeEstimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
         tags.classifier_tags.multi_class = False
         return tags
 

@@ -56,6 +56,7 @@ class Model:
     """A trained model. The names of its fields, at every depth, are the file format."""
 
     outcome: str
+    patient_column: str | None
     event_name: str
     simulated: bool
     imaging: Imaging | None

@@ -68,7 +68,12 @@ def open_request(model: ModelLike, cohort: CohortLike, study: Study, files: list
     clinical = {}
     as_trained = {"outcome": model.outcome, "pool": model.imaging and model.imaging.pool}
     with Problems() as problems:
-        cases = load_cohort(cohort, study.model_copy(update=as_trained), problems)
+        cases = load_cohort(
+            cohort,
+            study.model_copy(update=as_trained),
+            problems,
+            usual_patient=model.patient_column,
+        )
         for each in model.steps.clinical:
             with problems.noting():
                 table, column = cases.table, cases.table.require(each.name)

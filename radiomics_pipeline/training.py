@@ -105,6 +105,7 @@ def train_on(
     metrics = estimate_all(validated.risks(), data.event, data.patients, study.seed)
     model = Model(
         known.outcome,
+        study.patient,
         known.event_name,
         study.simulated,
         units.imaging,

@@ -50,6 +50,13 @@ class BinaryOutcomeEstimator(BaseEstimator):
         return np.lexsort((names, fingerprints))
 
 
+class AllowsMissing(BaseEstimator):
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
 class SupportSelector(SelectorMixin):
     """A selector whose `fit` leaves the boolean mask `support_`."""
 

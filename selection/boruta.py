@@ -6,14 +6,13 @@ from typing import ClassVar, Self
 import numpy as np
 from boruta import BorutaPy
 from numpy.typing import ArrayLike
-from sklearn.utils import Tags
 
-from selection.base import BinaryOutcomeEstimator, SupportSelector
+from selection.base import AllowsMissing, BinaryOutcomeEstimator, SupportSelector
 from selection.folds import patient_codes
 from selection.forest import ImportanceForest, bin_columns
 
 
-class BorutaSelector(SupportSelector, BinaryOutcomeEstimator):
+class BorutaSelector(SupportSelector, AllowsMissing, BinaryOutcomeEstimator):
     """Keep the confirmed columns, and undecided ones whose median importance beats the shadows'.
 
     Missing values are allowed, and categories go in as codes. If nothing is kept, the most
@@ -41,11 +40,6 @@ class BorutaSelector(SupportSelector, BinaryOutcomeEstimator):
         self.max_iter = max_iter
         self.alpha = alpha
         self.random_state = random_state
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         columns, event = self._training_data(X, y)

@@ -7,10 +7,9 @@ from numpy.typing import ArrayLike
 from sklearn import config_context
 from sklearn.base import TransformerMixin, clone
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
-from selection.base import BinaryOutcomeEstimator
+from selection.base import AllowsMissing, BinaryOutcomeEstimator
 from selection.folds import patient_codes, patient_folds
 from selection.lasso import SCORE, LassoScore
 from selection.linear import Formula
@@ -19,7 +18,7 @@ from selection.mrmr import MRMRSelector
 from selection.screening import DropInvalid, ZScore
 
 
-class RadiomicsScore(TransformerMixin, BinaryOutcomeEstimator):
+class RadiomicsScore(TransformerMixin, AllowsMissing, BinaryOutcomeEstimator):
     """Drop invalid columns, z-score, apply the `selectors` in turn, and score with the `lasso`.
 
     A score fitted to a row flatters that row, and a later learner would trust it too much. So
@@ -51,11 +50,6 @@ class RadiomicsScore(TransformerMixin, BinaryOutcomeEstimator):
         self.lasso = lasso
         self.cv = cv
         self.random_state = random_state
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         columns, event = self._training_data(X, y)

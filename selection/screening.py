@@ -4,22 +4,14 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
-from sklearn.utils import Tags
+from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from selection.base import SupportSelector
+from selection.base import AllowsMissing, SupportSelector
 from selection.linear import moments, standardise
 
 
-class _AllowsMissing(BaseEstimator):
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.allow_nan = True
-        return tags
-
-
-class DropInvalid(SupportSelector, _AllowsMissing):
+class DropInvalid(SupportSelector, AllowsMissing):
     """Drop the columns that are constant, or missing or infinite in any training row.
 
     Examples
@@ -36,7 +28,7 @@ class DropInvalid(SupportSelector, _AllowsMissing):
         return self
 
 
-class ZScore(OneToOneFeatureMixin, TransformerMixin, _AllowsMissing):
+class ZScore(OneToOneFeatureMixin, TransformerMixin, AllowsMissing):
     """Standardise by the training rows. Missing values and constant columns become 0."""
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:

@@ -27,7 +27,7 @@ class Region:
 
 
 def region_of(roi: Roi, regions: tuple[Region, ...], shape: tuple[int, ...]) -> Region | None:
-    """The calibrated region that holds the lesion, or None if the file has no such regions."""
+    """The calibrated region that holds the lesion, if any does."""
     calibrated = [region for region in regions if region.spacing]
     touched = [region for region in regions if region.pixels_of(roi)]
     if looks_resized(regions, shape):
@@ -41,8 +41,6 @@ def region_of(roi: Roi, regions: tuple[Region, ...], shape: tuple[int, ...]) -> 
         if region.trace:
             raise CaseError(f"the lesion lies in the {region.trace} panel, where one axis is time")
     spacings = [region.spacing for region in touched if region.spacing]
-    if calibrated and not spacings:
-        raise CaseError("the lesion lies outside the calibrated part of the picture")
     for spacing in spacings[1:]:
         if not all(
             math.isclose(*pair, rel_tol=1e-3) for pair in zip(spacing, spacings[0], strict=True)

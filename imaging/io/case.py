@@ -124,6 +124,8 @@ def _calibrated(pixels: np.ndarray, roi: Roi, image: ImageFile, given: float | N
     stale = looks_resized(image.regions, pixels.shape)
     if region is not None:
         spacing = region.spacing
+    elif given is None and any(each.spacing for each in image.regions):
+        raise CaseError("the lesion lies outside the calibrated part of the picture")
     if given is not None and len(axes) == 3:
         if spacing is None:
             raise CaseError("it is a volume with no slice spacing, which `spacing` cannot give")

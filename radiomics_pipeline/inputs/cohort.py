@@ -15,7 +15,7 @@ from radiomics_pipeline.errors import CaseError, InputError, Problems, counted
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.clinical import id_column, join_clinical
 from radiomics_pipeline.inputs.folder_table import read_folder
-from radiomics_pipeline.inputs.roles import exclusions, find_roles, identifiers
+from radiomics_pipeline.inputs.roles import column_for, exclusions, find_roles, identifiers
 from radiomics_pipeline.inputs.sources import case_sources, is_in_memory
 from radiomics_pipeline.inputs.study import CohortLike, Study
 from radiomics_pipeline.inputs.table import Table
@@ -85,8 +85,13 @@ class Cohort:
         return pd.concat([pd.DataFrame(inputs), *results], axis=1)
 
 
-def load_cohort(given: CohortLike, study: Study, problems: Problems) -> Cohort:
-    """Read a cohort. Faulty cells go to `problems`, and count as blank."""
+def load_cohort(
+    given: CohortLike, study: Study, problems: Problems, *, usual_patient: str | None = None
+) -> Cohort:
+    """Read a cohort. Faulty cells go to `problems`, and count as blank.
+
+    `usual_patient` is the patient column if the table has it and the study names none.
+    """
     sheet = None if study.clinical is None else read_table(study.clinical, study.sheet)
     tables = [] if study.clinical is None else [study.clinical]
     unpaired: dict[str, CaseError] = {}
@@ -103,6 +108,8 @@ def load_cohort(given: CohortLike, study: Study, problems: Problems) -> Cohort:
     if sheet is not None:
         table = join_clinical(table, sheet, study, problems)
 
+    if usual_patient and not column_for("patient", table, study) and table.find(usual_patient):
+        study = study.model_copy(update={"patient": usual_patient})
     roles = find_roles(table, study)
     reasons = exclusions(table, roles, study)
     excluded = Counter(filter(None, reasons))

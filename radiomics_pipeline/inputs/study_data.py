@@ -15,7 +15,7 @@ from selection.lasso import SCORE
 
 FEWEST_PATIENTS_PER_CLASS = 10
 MOST_LEVELS = 100
-_GIVES_THE_OUTCOME = 0.98  # AUC of one column
+_GIVES_THE_OUTCOME = 0.95  # AUC of one column
 
 
 @dataclass(frozen=True)
