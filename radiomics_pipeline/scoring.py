@@ -11,9 +11,10 @@ from models.predictors import Predictor
 from models.risk_model import Explanation, RiskModel
 from radiomics_pipeline.batch.case_task import CaseTask
 from radiomics_pipeline.batch.measuring import Measurements, measure_cohort
-from radiomics_pipeline.batch.pooling import pool
+from radiomics_pipeline.batch.pooling import pool, pool_clinical
 from radiomics_pipeline.batch.status import Note, status_columns
 from radiomics_pipeline.batch.workers import Workers
+from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import CaseError, Problems
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.cohort import Cohort, load_cohort
@@ -105,8 +106,9 @@ def score(
         )
         measurements = measure_cohort(cohort, task.cached_in(cache), workers)
         if imaging.pool is not None:
+            say(f"This model gives one risk for each patient: {cohort.grouping()}")
             measurements, rows = pool(measurements, imaging.pool)
-            cohort, inputs = measurements.cohort, inputs.iloc[rows].reset_index(drop=True)
+            cohort, inputs = measurements.cohort, pool_clinical(inputs, cohort.patients, rows)
         inputs = pd.concat(
             [inputs, measurements.features().reindex(columns=steps.features)], axis=1
         )

@@ -18,7 +18,7 @@ from radiomics_pipeline.batch.case_task import CaseTask
 from radiomics_pipeline.batch.cohort_checks import common_geometry, find_duplicates
 from radiomics_pipeline.batch.compilation import announcing
 from radiomics_pipeline.batch.measuring import measure_cohort
-from radiomics_pipeline.batch.pooling import pool
+from radiomics_pipeline.batch.pooling import pool, pool_clinical
 from radiomics_pipeline.batch.status import status_columns, tell_problems
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say, with_progress
@@ -96,7 +96,9 @@ def train_on(
         say(f"{counted(left_out['No outcome'], 'row')} left out for having no outcome")
 
     used = np.flatnonzero(has_outcome & units.measured)
-    clinical = known.clinical.iloc[units.rows].reset_index(drop=True)
+    clinical = (
+        pool_clinical(known.clinical, cohort.patients, units.rows) if study.pool else known.clinical
+    )
     table = pd.concat([units.radiomics, clinical], axis=1)
     data = Dataset(table, tuple(units.radiomics), events == 1, units.groups).rows(used)
     validated = validate(study, data, partial(_fit_in_workers, workers))

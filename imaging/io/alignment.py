@@ -5,23 +5,39 @@ from itertools import product
 import numpy as np
 
 from imaging.errors import CaseError
-from imaging.io.files import MaskFile
+from imaging.io.files import ImageFile, MaskFile
 from imaging.scan import Roi
 
 _TOLERANCE = 1e-2  # voxels
+
+
+def grid_of(image: ImageFile, mask: MaskFile, shape: tuple[int, ...]) -> np.ndarray | None:
+    """The affine on which to place a mask; None if only indices can tell.
+
+    An image with no position is taken as editors take it: upright, its first pixel at the origin.
+    """
+    if not _is_default(image.affine):
+        return image.affine
+    if mask.affine is None:
+        return None
+    steps, moved = np.linalg.norm(mask.affine[:3, :3], axis=0), mask.affine[:3, 3].any()
+    upright = np.eye(4)[[2, 1, 0, 3]]
+    if _without_ones(mask.shape) == _without_ones(shape):
+        turned = not np.allclose(mask.affine[:3, :3] / steps, upright[:3, :3])
+        return upright * (*steps, 1) if turned and moved else None
+    # Its spacing in the editor is unknown, unless the mask shares one that the editor could know.
+    known = [(1.0, 1.0), *(each.spacing for each in image.regions if each.spacing)]
+    if moved and any(np.allclose(steps[1:], spacing, rtol=1e-3) for spacing in known):
+        return upright * (*steps, 1)
+    return None if image.spacing is None else upright * (*image.spacing, 1)
 
 
 def align(lesion: Roi, mask: MaskFile, shape: tuple[int, ...], affine: np.ndarray | None) -> Roi:
     """Return the lesion in the indices of an image with this `shape` and `affine`."""
     mask_shape = mask.shape
     same_size = _without_ones(mask_shape) == _without_ones(shape)
-    if same_size and (_is_default(mask.affine) or _is_default(affine)):
+    if same_size and (affine is None or _is_default(mask.affine)):
         return lesion if mask_shape == shape else _reshaped(lesion, mask_shape, shape)
-
-    if affine is None and mask.affine is not None and mask.affine[:3, 3].any():
-        # A cropped mask: its editor put the image's first pixel at the origin.
-        affine = mask.affine.copy()
-        affine[:3, 3] = 0
     if (
         mask.affine is None
         or affine is None

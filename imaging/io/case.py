@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from imaging.errors import CaseError
-from imaging.io.alignment import align
+from imaging.io.alignment import align, grid_of
 from imaging.io.calibration import looks_resized, region_of
 from imaging.io.files import ColourOf, ImageFile, MaskFile
 from imaging.io.formats import Source, blaming, reader_for
@@ -56,7 +56,7 @@ def read_case(source: CaseSource) -> Case:
         if frames > 1 and (image.is_cine or exported_cine or source.frame is not None):
             roi, frame = _lesion_on_frame(lesion, mask, image, source.frame)
         else:
-            roi, frame = align(lesion, mask, image.shape, image.affine), None
+            roi, frame = _aligned(lesion, mask, image, image.shape), None
     with blaming(source.image):
         pixels, colour_of = image.read(None if frame is None else frame - 1)
         if pixels.shape[1:] != image.shape[1:]:
@@ -74,6 +74,10 @@ def _read_mask(source: Source, image: ImageFile) -> MaskFile:
         raise
 
 
+def _aligned(lesion: Roi, mask: MaskFile, image: ImageFile, shape: tuple[int, ...]) -> Roi:
+    return align(lesion, mask, shape, grid_of(image, mask, shape))
+
+
 def _lesion_on_frame(
     lesion: Roi, mask: MaskFile, image: ImageFile, frame: int | None
 ) -> tuple[Roi, int]:
@@ -84,8 +88,8 @@ def _lesion_on_frame(
                 f"the image has {image.shape[0]} frames and the mask only one. "
                 "Say in the Frame column which was outlined"
             )
-        return align(lesion, _flattened(mask), (1, *image.shape[1:]), image.affine), frame
-    roi = align(lesion, mask, image.shape, image.affine)
+        return _aligned(lesion, _flattened(mask), image, (1, *image.shape[1:])), frame
+    roi = _aligned(lesion, mask, image, image.shape)
     first = roi.box[0].start + 1
     outlined = (first + np.flatnonzero(roi.mask.any(axis=(1, 2)))).tolist()
     if frame not in outlined and (frame is not None or len(outlined) > 1):

@@ -14,7 +14,7 @@ from imaging.errors import CaseError
 from imaging.io.colour import from_colour
 from imaging.io.files import ImageFile, MaskFile, Pixels, plane_of, with_depth
 from imaging.io.formats import GZIP, NIFTI_SUFFIXES, itk_reader_of
-from imaging.io.label_maps import label_segments
+from imaging.io.label_maps import colour_segments, label_segments
 from imaging.io.limits import check_size
 
 Header = sitk.Image | sitk.ImageFileReader
@@ -40,6 +40,9 @@ def read_mask(source: Path | sitk.Image, image: ImageFile) -> MaskFile:
     header = _header(source)
     shape = (1, *header.GetSize()[::-1])[-3:]
     layers, names = np.moveaxis(_array(header).reshape(*shape, -1), -1, 0), _slicer_names(header)
+    if len(layers) == 3 and layers.dtype == np.uint8 and not names:  # a colour picture
+        rgba = np.stack([*layers, np.full(shape, 255, np.uint8)], axis=-1)
+        return MaskFile(shape, colour_segments(rgba), _affine(header))
     segments = [
         replace(segment, layer=layer, name=names.get((str(layer), segment.number)))
         for layer, labels in enumerate(layers)

@@ -36,7 +36,9 @@ def label_segments(
     if len(values) > _MOST_LABELS or (
         len(values) > _MOST_LABELS_OF_A_NOISY_MASK and _changes_often(drawn)
     ):
-        raise GreyMaskError(f"it has {len(values)} values, so it is a grey image and not a mask")
+        raise GreyMaskError(
+            f"it has {len(values)} values, so it is a grey image, or a mask with blurred edges"
+        )
 
     def draw(value: int) -> Roi:
         return Roi.from_mask(drawn == value).moved([side.start for side in box]).moved(start)

@@ -25,6 +25,8 @@ def choose_lesion(mask: MaskFile, label: str | None, layer: int | None) -> Roi:
         advice = "Choose one, by its number or name, in the Label column"
         if len({segment.layer for segment in chosen}) > 1:
             advice += "; a number may need the Label_channel column too"
+        elif len(chosen) > 8 and not any(segment.name for segment in chosen):
+            advice += "; or, if these are a smoothed edge, save the mask without anti-aliasing"
         raise CaseError(f"the mask holds the labels {_listed(chosen)}. {advice}")
 
     lesion = chosen[0].draw() if chosen else None

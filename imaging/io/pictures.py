@@ -4,15 +4,17 @@ from pathlib import Path
 
 import kornia_rs
 import numpy as np
-from PIL import Image
+from PIL import ExifTags, Image
 from PIL import ImageFile as PillowFile
 
+from imaging.errors import CaseError
 from imaging.io.files import ImageFile, MaskFile, Pixels
 from imaging.io.label_maps import colour_segments, label_segments
 from imaging.io.limits import check_size
 from imaging.scan import Box
 
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP")
+_JPEG = ("JPEG", "MPO")
 _GREY_MODES = ("L", "I", "F", "I;16", "I;16L", "I;16B")
 _PLAIN_PNG_MODES = {"L": "mono", "RGB": "rgb", "RGBA": "rgba"}
 
@@ -39,6 +41,8 @@ def read_mask(path: Path, image: ImageFile) -> MaskFile:
     shape = _checked_shape(path)
     check_size(shape)
     first = _decoded(path, 0)
+    if first.format in _JPEG:
+        first = _without_ringing(first.convert("L"))
     as_numbers = first.mode in _GREY_MODES or _is_label_palette(first)
     mode = first.mode if as_numbers else "L" if first.mode == "1" else "RGBA"
     box = _drawn_box(first) if shape[0] == 1 else (0, 0, *first.size)
@@ -54,6 +58,11 @@ def _checked_shape(path: Path) -> tuple[int, ...]:
     with Image.open(path, formats=_FORMATS) as picture:
         # A camera's JPEG may hold previews as further frames.
         frames = 1 if picture.format == "MPO" else getattr(picture, "n_frames", 1)
+        if picture.format in _JPEG and picture.getexif().get(ExifTags.Base.Orientation, 1) > 1:
+            raise CaseError(
+                "its EXIF tag turns it, which some editors obey and others do not. "
+                "Save it as PNG, the way up that it was outlined"
+            )
         shape = (frames, picture.height, picture.width)
     check_size(shape, decoded_whole=False)
     return shape
@@ -79,6 +88,17 @@ def _is_plain_png(picture: PillowFile.ImageFile) -> bool:
     stored_as_shown = [tile.args for tile in picture.tile] == [picture.mode]
     plain = picture.mode in _PLAIN_PNG_MODES and "transparency" not in picture.info
     return picture.format == "PNG" and plain and stored_as_shown
+
+
+def _without_ringing(mask: Image.Image) -> Image.Image:
+    """JPEG blurs a mask of one label. A picture with many middling values is left as it is."""
+    greys = np.asarray(mask)
+    peak = int(greys.max())
+    inside = greys > peak / 2
+    middling = np.count_nonzero((greys > 0.25 * peak) & (greys < 0.75 * peak))
+    if peak < 64 or middling > 0.1 * np.count_nonzero(inside):
+        return mask
+    return Image.fromarray(inside.view(np.uint8) * 255)
 
 
 def _drawn_box(picture: Image.Image) -> tuple[int, int, int, int]:

@@ -32,6 +32,8 @@ def find_artefacts(case: Case) -> tuple[str, ...]:
         found.append("callipers or text seem to lie in the lesion")
     if _coloured_pixels(case) >= _COLOUR_PIXELS:
         found.append("colour flow or coloured marks lie in the lesion")
+    if _is_hollow(roi.mask):
+        found.append("the mask seems to be an outline that was not filled in")
     share = _saturated_share(scan.pixels[inside], pixels)
     if share >= _SATURATED_SHARE:
         found.append(f"{share:.0%} of the lesion is saturated")
@@ -83,6 +85,17 @@ def _coloured_pixels(case: Case) -> int:
 
 def _chroma(colour: np.ndarray) -> np.ndarray:
     return colour[..., [0, 2]].astype(np.float32) - colour[..., 1:2]
+
+
+def _is_hollow(mask: np.ndarray) -> bool:
+    """Whether far more pixels are enclosed on all four sides than are in the mask."""
+    pixels = np.count_nonzero(mask)
+    if 4 * pixels > mask.size:
+        return False
+    enclosed = np.ones(mask.shape, bool)
+    for turns in range(4):
+        enclosed &= np.rot90(np.logical_or.accumulate(np.rot90(mask, turns), axis=0), -turns)
+    return bool(np.count_nonzero(enclosed) > 4 * pixels)
 
 
 def _saturated_share(lesion: np.ndarray, frame: np.ndarray) -> float:

@@ -4,6 +4,7 @@ import math
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from radiomics_pipeline.batch.measured import Measured
 from radiomics_pipeline.batch.measuring import Measurements
@@ -23,6 +24,16 @@ def pool(measurements: Measurements, rule: Pooling) -> tuple[Measurements, np.nd
         results.append(result)
     cohort = measurements.cohort.as_patients(np.array(rows))
     return replace(measurements, cohort=cohort, results=results), np.array(rows)
+
+
+def pool_clinical(clinical: pd.DataFrame, patients: list[str], rows: np.ndarray) -> pd.DataFrame:
+    """The values of the `rows` that stand for patients. Blanks are filled from their other rows."""
+    filled = (
+        clinical.where(clinical.notna(), clinical.groupby(np.array(patients)).transform("first"))
+        if len(clinical.columns)
+        else clinical
+    )
+    return filled.iloc[rows].reset_index(drop=True)
 
 
 def _pooled(

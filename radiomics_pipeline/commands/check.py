@@ -82,6 +82,7 @@ def check(
     tell_problems(record, cases, most=None)
     for message in problems.messages:
         say(f"Problem: {message}")
+    say(cases.grouping())
     counts = record["status"].value_counts()
     tally = ", ".join(
         f"{counts.get(status, 0):,} {status}" for status in ("ok", "warning", "failed")

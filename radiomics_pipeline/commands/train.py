@@ -14,8 +14,7 @@ from radiomics_pipeline.inputs.cohort import load_cohort
 from radiomics_pipeline.inputs.parameters import Params, installed_engine
 from radiomics_pipeline.inputs.study import CohortLike, StrPath, resolve_study
 from radiomics_pipeline.inputs.study_data import read_study_data
-from radiomics_pipeline.outputs.files import check_outputs
-from radiomics_pipeline.outputs.run_folder import run_paths, write_run
+from radiomics_pipeline.outputs.run_folder import check_run_folder, write_run
 from radiomics_pipeline.training import Run, train_on
 from selection.mrmr import PYMRMR_ADVICE
 
@@ -73,10 +72,11 @@ def train(
         cases = load_cohort(cohort, settings, problems)
         known = read_study_data(cases, settings, problems)
     if output is not None:
-        check_outputs(run_paths(Path(output)), [*files, *cases.files()])
+        check_run_folder(Path(output), [*files, *cases.files()])
 
     names = ["the radiomics score"] * (cases.sources is not None) + list(known.clinical)
     events = counted(int(np.nansum(known.events)), "row")
+    say(cases.grouping())
     say(f"Event: {known.outcome} = {known.event_level}, in {events}")
     say(f"Predictors (each must be known before the outcome): {listed(names, 100)}")
     run = train_on(cases, known, settings, workers, cache_folder(cache, output))

@@ -14,7 +14,7 @@ from radiomics_pipeline.inputs.table import Table
 
 _MISSING = {"", "?", "na", "n/a", "n.a", "nan", "null", "#n/a", "missing", "unknown"}
 _MISSING |= {"not available", "not applicable"}
-_MISSING_NUMBER = _MISSING | {"-", "--", "none", "nd"}  # as a category, "none" is a finding
+_MISSING_NUMBER = _MISSING | {"-", "--", "nd"}  # but not "none", which may well mean 0
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -97,7 +97,7 @@ def predictor(table: Table, column: str, problems: Problems) -> pd.Series:
         known = [tidy(text).casefold() for text in texts(table, column)]
         known = [text for text in known if text not in _MISSING_NUMBER]
         numeric = sum(bool(is_number(text) or _DRESSED_NUMBER.fullmatch(text)) for text in known)
-        graded = len(set(known)) <= 12 and any(map(_GRADE.fullmatch, known))
+        graded = len(set(known)) <= 12 and sum(bool(_GRADE.fullmatch(it)) for it in known) > 1
         if graded or 2 * numeric < len(known):
             return categories(table, column)
     before = len(problems.messages)
@@ -147,9 +147,7 @@ def as_written(column: pd.Series) -> pd.Series:
 
 def _has_decimal_comma(cells: list[str], likely: bool) -> bool:
     with_comma = [text for text in cells if "," in text and is_number(text)]
-    if any(not _THOUSANDS.fullmatch(text) for text in with_comma):
-        return True
-    return likely and not any("." in text and is_number(text) for text in cells)
+    return likely or any(not _THOUSANDS.fullmatch(text) for text in with_comma)
 
 
 def _why_no_number(text: str, decimal_comma: bool) -> str | None:

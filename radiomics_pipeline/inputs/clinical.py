@@ -10,7 +10,7 @@ from radiomics_pipeline.errors import InputError, Problems, counted, listed
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.roles import column_for, refuse_repeats, required_texts
 from radiomics_pipeline.inputs.study import Study
-from radiomics_pipeline.inputs.table import Origin, Table, column_key
+from radiomics_pipeline.inputs.table import Table, column_key
 
 
 def id_column(table: Table, study: Study) -> str:
@@ -49,12 +49,19 @@ def join_clinical(table: Table, sheet: Table, study: Study, problems: Problems) 
         say(f"{sheet.name} has {counted(len(unused), 'ID')} with no case: {listed(unused, 50)}")
 
     present = {column_key(name) for name in table.origins}
-    added = [name for name in sheet.origins if name != key]
+    patient = column_for("patient", sheet, study)
+    added = [
+        name
+        for name in sheet.origins
+        if name != key or (name == patient and column_key(name) not in present)
+    ]
     if shared := [name for name in added if column_key(name) in present]:
         raise InputError(f"{table.name} and {sheet.name} both give {listed(shared)}. Keep one.")
     rows = np.array([row_of.get(each, -1) for each in ids])
-    origin = Origin(sheet.name, sheet.origins[key].rows[rows], sheet.origins[key].decimal_comma)
     joined = sheet.cells[added].reindex(rows).reset_index(drop=True)
+    if patient in added:  # a case that the sheet lacks is a patient of its own
+        joined[patient] = joined[patient].astype(object).where(rows >= 0, pd.Series(ids))
+    origin = sheet.origins[key]._replace(rows=np.append(sheet.origins[key].rows, 0)[rows])
     return replace(
         table,
         name=f"{table.name} with {sheet.name}",

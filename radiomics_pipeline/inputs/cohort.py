@@ -15,7 +15,7 @@ from radiomics_pipeline.errors import CaseError, InputError, Problems, counted
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.clinical import id_column, join_clinical
 from radiomics_pipeline.inputs.folder_table import read_folder
-from radiomics_pipeline.inputs.roles import column_for, exclusions, find_roles, identifiers
+from radiomics_pipeline.inputs.roles import exclusions, find_roles, identifiers
 from radiomics_pipeline.inputs.sources import case_sources, is_in_memory
 from radiomics_pipeline.inputs.study import CohortLike, Study
 from radiomics_pipeline.inputs.table import Table
@@ -56,6 +56,14 @@ class Cohort:
     def place(self, position: int) -> str:
         column = self.roles.get("Image") or next(iter(self.table.origins))
         return f"{self.table.place(column, position)} ({self.ids[position]})"
+
+    def grouping(self) -> str:
+        """How the rows were grouped into patients, which users must be able to check."""
+        rows = counted(len(self.ids), "row")
+        if "patient" not in self.roles:
+            return f"{rows}, each taken as one patient. If a patient has several, give --patient"
+        patients = counted(len(set(self.patients)), "patient")
+        return f"{rows} of {patients}, by the column {self.roles['patient']}"
 
     def rows_by_patient(self) -> dict[str, list[int]]:
         rows: dict[str, list[int]] = {}
@@ -108,7 +116,7 @@ def load_cohort(
     if sheet is not None:
         table = join_clinical(table, sheet, study, problems)
 
-    if usual_patient and not column_for("patient", table, study) and table.find(usual_patient):
+    if usual_patient and not study.patient and table.find(usual_patient):
         study = study.model_copy(update={"patient": usual_patient})
     roles = find_roles(table, study)
     reasons = exclusions(table, roles, study)

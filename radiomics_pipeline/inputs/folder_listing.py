@@ -2,6 +2,7 @@
 
 import os
 import re
+import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -36,7 +37,7 @@ class Found:
 
     @property
     def stem(self) -> str:
-        return FILE_SUFFIX.sub("", self.path.name)
+        return composed(FILE_SUFFIX.sub("", self.path.name))
 
 
 def list_folder(folder: Path) -> list[Found]:
@@ -109,3 +110,8 @@ def _is_visible(name: str) -> bool:
 
 def _unreadable(error: OSError) -> None:
     raise error
+
+
+def composed(text: str) -> str:
+    """macOS stores the accents of file names as separate characters."""
+    return unicodedata.normalize("NFC", text)

@@ -1,5 +1,6 @@
 """A folder of images and masks as a cohort table."""
 
+from collections import Counter
 from pathlib import Path
 
 import pandas as pd
@@ -7,7 +8,9 @@ import pandas as pd
 from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import CaseError, InputError, counted, listed
 from radiomics_pipeline.inputs.folder_listing import Found, list_folder
-from radiomics_pipeline.inputs.pairing import Key, Match, match_by_layout, match_by_pattern
+from radiomics_pipeline.inputs.pairing import Key, Match, match_by_layout
+from radiomics_pipeline.inputs.pairing_patterns import match_by_pattern
+from radiomics_pipeline.inputs.roles import PATIENT_FOLDER
 from radiomics_pipeline.inputs.study import Study
 from radiomics_pipeline.inputs.table import Table
 
@@ -42,9 +45,10 @@ def read_folder(
     keys = [match.key or (folder.resolve().name,) for match in cases]
     ids = _ids(keys, known_ids)
     columns = {"ID": ids}
-    patients = [key[0] for key in keys] if "{patient}" in (study.mask_pattern or "") else None
-    if patients := patients or (None if by_pattern else _patients(keys, known_ids, study)):
-        columns["patient"] = patients
+    if "{patient}" in (study.mask_pattern or ""):
+        columns["patient"] = [key[0] for key in keys]
+    elif not by_pattern and (patients := _patient_folders(keys, known_ids, study)):
+        columns[PATIENT_FOLDER] = patients
     for role, sides in (
         ("Image", [it.images for it in cases]),
         ("Mask", [it.masks for it in cases]),
@@ -68,12 +72,21 @@ def _ids(keys: list[Key], known_ids: set[str]) -> list[str]:
     return max(candidates, key=lambda names: len(known_ids.intersection(names)))
 
 
-def _patients(keys: list[Key], known_ids: set[str], study: Study) -> list[str] | None:
-    """The folders that group cases, if they are many, are in the sheet, or must be pooled."""
-    for names in _levels(keys)[:-1]:
-        if len(set(names)) >= _FEWEST_PATIENT_FOLDERS or known_ids.intersection(names):
+def _patient_folders(keys: list[Key], known_ids: set[str], study: Study) -> list[str] | None:
+    """The folders that a clinical sheet lists, or else the first level that has many."""
+    levels = _levels(keys)[:-1]
+    for level, names in enumerate(levels):
+        if known_ids.intersection(names):
+            homes = Counter(path[-1] for path in {key[: level + 1] for key in keys})
+            if repeated := [name for name, count in homes.items() if count > 1]:
+                raise InputError(
+                    f"Several folders are called {listed(repeated)}, and may be different "
+                    "patients. List the cases in a table, or give --mask-pattern with {patient}."
+                )
             return names
-    return [key[:-1][-1] if len(key) > 1 else key[0] for key in keys] if study.pool else None
+    # A wrong guess only makes folds stricter, but in pooling it would mix patients.
+    many = (names for names in levels if len(set(names)) >= _FEWEST_PATIENT_FOLDERS)
+    return None if study.pool else next(many, None)
 
 
 def _fault(match: Match) -> CaseError | None:

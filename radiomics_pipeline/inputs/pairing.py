@@ -1,28 +1,28 @@
 """Pairing a folder's images with their masks. Between two candidates it never guesses."""
 
 import re
-import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from radiomics_pipeline.errors import InputError
-from radiomics_pipeline.inputs.folder_listing import Found, Kind
+from radiomics_pipeline.inputs.folder_listing import Found, Kind, composed
 
 Key = tuple[str, ...]  # a path without the words that only say "image" or "mask"
 
 _GAP = r"[-_. ]"
 _MASK = r"masks?|seg(?:mentation)?s?|labels?|rois?|gt|ground_?truth|annotations?|rtstruct"
+_LESION = r"tumou?r|lesion"
 _IMAGE = r"images?|imgs?|scans?|dicoms?|us"
 _MASK_FOLDER = re.compile(rf"(?:^|{_GAP})(?:{_MASK})(?=tr$|ts$|$)|^(?:{_MASK}){_GAP}", re.I)
 _IMAGE_FOLDER = re.compile(rf"(?:^|{_GAP})(?:{_IMAGE})(?=tr$|ts$|$)|^(?:{_IMAGE}){_GAP}", re.I)
 # A short number after the word counts a case's masks: a_mask_1.png beside a_mask.png.
 _MASK_NAME = re.compile(
-    rf"(?:{_GAP}(?:{_MASK}|tumou?r|lesion))+(?:{_GAP}?\d)?$"
-    rf"|^(?:{_MASK}|tumou?r|lesion)(?:{_GAP}(?:{_MASK}))*$|^(?:{_MASK})(?:{_GAP}|(?=\d))",
+    r"^untitled$|^segmentation(?:_\d)?-segment.*"  # what ITK-SNAP and 3D Slicer suggest
+    rf"|(?:{_GAP}(?:{_MASK}|{_LESION}))+(?:{_GAP}?\d)?$"
+    rf"|^(?:{_MASK}|{_LESION})(?:{_GAP}(?:{_MASK}))*$|^(?:{_MASK})(?:{_GAP}|(?=\d))",
     re.I,
 )
+_LAST_MASK_WORD = re.compile(rf"{_GAP}(?:{_MASK})$", re.I)
 _IMAGE_NAME = re.compile(rf"(?:^|{_GAP})(?:{_IMAGE})$|^(?:{_IMAGE})(?:{_GAP}|(?=\d))", re.I)
 
 
@@ -36,7 +36,8 @@ class Match:
 
 
 def match_by_layout(files: list[Found]) -> list[Match]:
-    matches = _gather(_role_and_key(found) for found in files)
+    matches = gather(_claims(files))
+    _merge_rivals(matches)
     # Only what is still unpaired loses its word for "image": img_1 and us_1 may both be cases.
     unpaired = [key for key, each in matches.items() if key and not (each.images and each.masks)]
     for match in [matches.pop(key) for key in unpaired]:
@@ -54,27 +55,7 @@ def match_by_layout(files: list[Found]) -> list[Match]:
     return [match for match in matches.values() if match.images or match.masks]
 
 
-def match_by_pattern(
-    files: list[Found], image_pattern: str | None, mask_pattern: str | None
-) -> list[Match]:
-    """A missing pattern stands for any file that is called by the ID alone."""
-    patterns = [None if it is None else _compiled(it) for it in (image_pattern, mask_pattern)]
-    if len({frozenset(it.groupindex) if it else frozenset(["ID"]) for it in patterns}) > 1:
-        raise InputError(
-            "{patient} must be in both the image pattern and the mask pattern, or in neither."
-        )
-    claims = []
-    for found in files:
-        keys = [pattern and _key_by_pattern(pattern, found.path) for pattern in patterns]
-        # The mask's pattern wins, because {ID}.png also matches a_mask.png.
-        if keys[1] or keys[0]:
-            claims.append((found, bool(keys[1]), keys[1] or keys[0] or ()))
-        elif None in patterns:
-            claims.append((found, patterns[1] is None, (_composed(found.stem),)))
-    return list(_gather(claims).values())
-
-
-def _gather(claims: Iterable[tuple[Found, bool, Key]]) -> dict[Key, Match]:
+def gather(claims: Iterable[tuple[Found, bool, Key]]) -> dict[Key, Match]:
     matches: dict[Key, Match] = {}
     for found, is_mask, key in claims:
         match = matches.setdefault(key, Match(key))
@@ -82,18 +63,64 @@ def _gather(claims: Iterable[tuple[Found, bool, Key]]) -> dict[Key, Match]:
     return matches
 
 
-def _role_and_key(found: Found) -> tuple[Found, bool, Key]:
-    *folders, _ = found.path.parts or ("",)
-    stem, named_as_mask = _MASK_NAME.subn("", found.stem, count=1)
+def _claims(files: list[Found]) -> Iterator[tuple[Found, bool, Key]]:
+    """Each file, whether it is a mask, and the case that it claims to belong to."""
+    places = {found: _place(found) for found in files}
+    # P1_lesion1 is an image after all if masks/P1_lesion1 or P1_lesion1_mask outlines it.
+    outlined = {
+        found: (*folders, _LAST_MASK_WORD.sub("", found.stem))
+        for found, (folders, in_mask_folder) in places.items()
+        if in_mask_folder or _LAST_MASK_WORD.search(found.stem)
+    }
+    names = {
+        (*places[found][0], found.stem)
+        for found in files
+        if found not in outlined and found.kind is not Kind.OUTLINE
+    }
+    lesion_images = {
+        key for key in names & set(outlined.values()) if re.search(_LESION, key[-1], re.I)
+    }
+
+    for found, (folders, in_mask_folder) in places.items():
+        key = outlined.get(found, (*folders, found.stem))
+        if key in lesion_images:
+            yield found, found in outlined or found.kind is Kind.OUTLINE, key
+            continue
+        stem, named_as_mask = _MASK_NAME.subn("", found.stem, count=1)
+        is_mask = found.kind is Kind.OUTLINE or bool(named_as_mask) or in_mask_folder
+        if not is_mask and any(
+            part.startswith(("imagesTr", "imagesTs")) for part in found.path.parts
+        ):
+            stem = stem.removesuffix("_0000")  # nnU-Net's first channel
+        key = tuple(filter(None, (*folders, stem)))
+        # P1_mask_2 may be P1's second mask, or the mask of P1_2. Then it claims both.
+        numbered = named_as_mask and re.search(rf"{_GAP}\d$", found.stem)
+        if numbered and (other := (*folders, stem + numbered[0])) in names:
+            yield found, True, other
+            if key not in names:
+                continue
+        yield found, is_mask, key
+
+
+def _place(found: Found) -> tuple[Key, bool]:
+    """The file's folders as part of a key, and whether they are for masks."""
+    folders = [composed(part) for part in found.path.parts[:-1]]
     # The innermost folder that says anything decides: segmentation/images/ holds images.
     telling = [it for it in folders if _MASK_FOLDER.search(it) or _IMAGE_FOLDER.search(it)]
-    in_mask_folder = bool(telling and _MASK_FOLDER.search(telling[-1]))
-    is_mask = found.kind is Kind.OUTLINE or bool(named_as_mask) or in_mask_folder
-    if not is_mask and any(folder.startswith(("imagesTr", "imagesTs")) for folder in folders):
-        stem = stem.removesuffix("_0000")  # nnU-Net's first channel
-    parts = [_IMAGE_FOLDER.sub("", _MASK_FOLDER.sub("", folder)) for folder in folders]
-    parts = [part for part in parts if part.lower() not in ("tr", "ts")]
-    return found, is_mask, tuple(map(_composed, filter(None, [*parts, stem])))
+    parts = (_IMAGE_FOLDER.sub("", _MASK_FOLDER.sub("", folder)) for folder in folders)
+    key = tuple(part for part in parts if part.lower() not in ("", "tr", "ts"))
+    return key, bool(telling and _MASK_FOLDER.search(telling[-1]))
+
+
+def _merge_rivals(matches: dict[Key, Match]) -> None:
+    """Images that one mask claims become the candidates of one case."""
+    first_claim: dict[Found, Match] = {}
+    for match in matches.values():
+        for mask in list(match.masks):
+            rival = first_claim.setdefault(mask, match)
+            if rival is not match:
+                rival.images += match.images
+                match.masks.remove(mask)
 
 
 def _adopt_unnamed_masks(matches: dict[Key, Match]) -> None:
@@ -117,29 +144,3 @@ def _adopt_unnamed_masks(matches: dict[Key, Match]) -> None:
 
 def _is_dicom_outline(found: Found) -> bool:
     return found.kind is Kind.OUTLINE and not found.path.name.lower().endswith((".json", ".nrrd"))
-
-
-def _compiled(pattern: str) -> re.Pattern[str]:
-    if "{ID}" not in pattern or pattern.count("*") > 6:
-        raise InputError(
-            f"The pattern {pattern} needs {{ID}}, and at most six *, as in masks/{{ID}}.png."
-        )
-    seen: set[str] = set()
-    parts = []
-    for part in re.split(r"(\*\*/|\*|\{ID\}|\{patient\})", _composed(pattern).replace("\\", "/")):
-        if part in ("{ID}", "{patient}"):
-            parts.append(f"(?P={part[1:-1]})" if part in seen else f"(?P<{part[1:-1]}>[^/]+)")
-            seen.add(part)
-        else:
-            parts.append({"**/": "(?:.*/)?", "*": "[^/]*"}.get(part, re.escape(part)))
-    return re.compile("".join(parts), re.I)
-
-
-def _key_by_pattern(pattern: re.Pattern[str], path: Path) -> Key | None:
-    found = pattern.fullmatch(_composed(path.as_posix()))
-    return found and tuple(found[name] for name in ("patient", "ID") if name in pattern.groupindex)
-
-
-def _composed(text: str) -> str:
-    """macOS stores the accents of file names as separate characters."""
-    return unicodedata.normalize("NFC", text)

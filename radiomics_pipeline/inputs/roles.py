@@ -8,9 +8,12 @@ from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.study import ROLES, Study
 from radiomics_pipeline.inputs.table import Table
 
+PATIENT_FOLDER = "patient_folder"  # a guess from a folder's layout, so any other column beats it
+
 # Overlooking such a column would put one patient on both sides of a split.
-_OTHER_NAMES = {"patient": ("patient ID", "subject ID", "subject")}
-_NOT_EXCLUDED = {"", "0", "no", "n", "false", "na", "n/a", "-"}
+_PATIENT_NAMES = ("patient ID", "patient no", "patient number", "subject ID", "subject", "MRN")
+_OTHER_NAMES = {"patient": (*_PATIENT_NAMES, PATIENT_FOLDER)}
+_NOT_EXCLUDED = {"", "0", "no", "n", "false", "none", "null", "nan", "na", "n/a", "-"}
 
 
 def column_for(role: str, table: Table, study: Study) -> str | None:
@@ -23,7 +26,7 @@ def column_for(role: str, table: Table, study: Study) -> str | None:
 def find_roles(table: Table, study: Study) -> dict[str, str]:
     for name in filter(None, (study.patient, *study.columns.values())):
         # A sheet's own ID column is gone once it is joined.
-        if study.clinical is None or name not in (study.columns.get("ID"), study.patient):
+        if study.clinical is None or name != study.columns.get("ID"):
             table.require(name)
     found = {role: column_for(role, table, study) for role in ROLES}
     if found["Image"] or found["Mask"]:
@@ -44,7 +47,7 @@ def exclusions(table: Table, roles: Mapping[str, str], study: Study) -> list[str
             if reasons[row] is None and level.casefold() in unwanted:
                 reasons[row] = f"{column} = {level}"
     if None not in reasons:
-        raise InputError(f"{table.name}: every row is excluded.")
+        raise InputError(f"{table.name}: every row is excluded: {listed([*Counter(reasons)])}.")
     return reasons
 
 

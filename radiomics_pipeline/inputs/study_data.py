@@ -57,6 +57,11 @@ def read_study_data(cohort: Cohort, study: Study, problems: Problems) -> StudyDa
         clinical[name] = column
         with problems.noting():
             _check_predictor(column, table.origins[name].file)
+            if study.predictors is None and _numbers_the_patients(column, cohort):
+                raise InputError(
+                    f"{table.name}: {name} is a different whole number for every patient, like an "
+                    "identifier. Leave it out with --ignore, or name it in --predictors."
+                )
             if study.predictors is None and level and _gives_the_outcome(column, events):
                 raise InputError(
                     f"{table.name}: {name} alone almost gives the outcome, so it was probably not "
@@ -69,8 +74,9 @@ def _check_pooled_outcomes(
     cohort: Cohort, outcome: str, events: np.ndarray, problems: Problems
 ) -> None:
     """Refuse a patient whose rows disagree, and fill in a patient's blank rows."""
-    if cohort.sources is None:
-        problems.add(InputError("Pooling combines images, and the cohort has none."))
+    if cohort.sources is None or "patient" not in cohort.roles:
+        advice = "Name the column with --patient, or give --mask-pattern with {patient}."
+        problems.add(InputError(f"Pooling needs images, and a patient for each. {advice}"))
     for patient, rows in cohort.rows_by_patient().items():
         known = [row for row in rows if not np.isnan(events[row])]
         if differing := [row for row in known if events[row] != events[known[0]]]:
@@ -129,6 +135,12 @@ def _check_predictor(column: pd.Series, file: str) -> None:
             f"{file}, column {column.name}: its {levels} different values look like identifiers, "
             "dates or free text, not categories. Leave it out with --ignore."
         )
+
+
+def _numbers_the_patients(column: pd.Series, cohort: Cohort) -> bool:
+    if is_category(column) or not (column % 1 == 0).all():
+        return False
+    return column.nunique() >= max(len(set(cohort.patients)), 2 * FEWEST_PATIENTS_PER_CLASS)
 
 
 def _gives_the_outcome(column: pd.Series, events: np.ndarray) -> bool:

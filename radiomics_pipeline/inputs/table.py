@@ -14,8 +14,8 @@ from radiomics_pipeline.errors import InputError, did_you_mean, listed
 
 class Origin(NamedTuple):
     file: str
-    rows: np.ndarray  # as a spreadsheet numbers them; 0 for the cases of a folder
-    decimal_comma: bool = False  # whether the file is of the kind that has them
+    rows: np.ndarray  # as a spreadsheet numbers them; 0 where there is none, as in a folder
+    decimal_comma: bool = False  # as in a file with semicolons and numbers such as 1,5
 
 
 @dataclass(frozen=True)

@@ -69,7 +69,8 @@ def _read_separated(path: Path) -> Table:
             rows.append([_ESCAPED_FORMULA.sub("", cell.strip(" \t\n\0\xa0")) for cell in row])
     except csv.Error as error:
         raise InputError(f"{path}, row {len(rows) + 1}: {error}.") from error
-    return _from_rows(str(path), rows, decimal_comma=separator == ";")
+    has_commas = separator == ";" and any("," in it and is_number(it) for row in rows for it in row)
+    return _from_rows(str(path), rows, decimal_comma=has_commas)
 
 
 def _swallows_rows(cell: str, separator: str) -> bool:

@@ -3,8 +3,9 @@
 import json
 from pathlib import Path
 
+from radiomics_pipeline.errors import InputError
 from radiomics_pipeline.model_file import FILE_NAME, save_model
-from radiomics_pipeline.outputs.files import write_file
+from radiomics_pipeline.outputs.files import check_outputs, write_file
 from radiomics_pipeline.outputs.tables import write_table
 from radiomics_pipeline.reports import training
 from radiomics_pipeline.training import Run
@@ -12,12 +13,17 @@ from radiomics_pipeline.training import Run
 _FILES = ("report.html", FILE_NAME, "study.yaml", "features.csv", "predictions.csv", "metrics.json")
 
 
-def run_paths(folder: Path) -> list[Path]:
-    return [
+def check_run_folder(folder: Path, inputs: list[Path]) -> None:
+    """A run may replace an earlier run, but neither an input nor a user's own files."""
+    paths = [
         *(folder / name for name in _FILES),
         *folder.glob("tables/*"),
         *folder.glob("figures/*"),
     ]
+    check_outputs(paths, inputs)
+    taken = [path for path in paths if path.exists()]
+    if taken and not (folder / FILE_NAME).exists():
+        raise InputError(f"{taken[0]} exists and is not from a run. Choose another folder with -o.")
 
 
 def write_run(run: Run, folder: Path) -> None:

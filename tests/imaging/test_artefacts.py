@@ -50,6 +50,10 @@ def test_noise_and_calcifications_are_not_callipers(tissue, rng):
     assert found((tissue + focus).clip(0, 254).astype(np.uint8)) == ""
 
 
+def test_an_unfilled_outline(tissue):
+    assert "not filled in" in found(tissue, MASK & ~ellipse(SHAPE, (28, 43)))
+
+
 def test_saturation(tissue):
     assert "saturated" in found((tissue * 3.0).clip(0, 255).astype(np.uint8))
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
-from PIL import Image
+import SimpleITK as sitk
+from PIL import ExifTags, Image
 
 from imaging.errors import CaseError
 from imaging.io.case import CaseSource, read_case
@@ -92,3 +93,35 @@ def test_masks_on_other_grids_are_aligned_in_space(tmp_path):
 def test_a_cropped_mask_on_a_picture_without_geometry(tmp_path):
     mask = save_volume(tmp_path / "m.nrrd", MASK[None, 8:32, 10:40], origin=(10, 8, 0))
     np.testing.assert_array_equal(lesion(mask), MASK)
+
+
+@pytest.mark.parametrize(
+    ("name", "save"), [("a.png", save_picture), ("a.dcm", save_dicom), ("a.nrrd", save_volume)]
+)
+def test_a_reoriented_or_resampled_mask_is_never_misplaced(name, save, tmp_path):
+    image, mask = save(tmp_path / name, IMAGE), sitk.GetImageFromArray(MASK[None].astype(np.uint8))
+    np.testing.assert_array_equal(lesion(sitk.DICOMOrient(mask, "RAS"), image), MASK)
+    with pytest.raises(CaseError, match="do not say how one lies on the other"):
+        lesion(sitk.Shrink(mask, [2, 2, 1]), image)
+
+
+def test_a_finer_mask_on_a_dicom_with_pixel_spacing(tmp_path):
+    image = save_dicom(tmp_path / "a.dcm", IMAGE, PixelSpacing=[0.2, 0.2])
+    mask = save_volume(tmp_path / "m.nrrd", MASK.repeat(2, 1), (0.1, 0.2), (-0.05, 0))
+    np.testing.assert_array_equal(lesion(mask, image), MASK)
+
+
+def test_jpeg_and_colour_nrrd_masks(tmp_path):
+    colour = sitk.GetImageFromArray(coloured([255, 255, 0], [0, 0, 0]), isVector=True)
+    for mask in (save_picture(tmp_path / "mask.jpg", MASK), colour):
+        np.testing.assert_array_equal(lesion(mask), MASK)
+    with pytest.raises(CaseError, match="grey image"):
+        lesion(save_picture(tmp_path / "grey.jpg", IMAGE))
+
+
+def test_a_jpeg_that_viewers_would_turn_is_refused(tmp_path):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 3
+    Image.fromarray(IMAGE).save(tmp_path / "a.jpg", exif=exif)
+    with pytest.raises(CaseError, match="EXIF"):
+        lesion(MASK, tmp_path / "a.jpg")

@@ -44,6 +44,9 @@ def pairs(cohort):
         "tumor_1 tumor_1.png tumor_1_mask.png; tumor_2 tumor_2.png tumor_2_mask.png",
         "p1 p1/image.nrrd p1/mask.nrrd; p2 p2/IM0001 p2/Segmentation.seg.nrrd",
         "p1 p1/ct p1/SEG.dcm; p2 p2/left.dcm p2/SEG-2024.dcm",
+        "P_lesion1 images/P_lesion1.dcm masks/P_lesion1.nrrd; a_tumor a_tumor.png a_tumor_mask.png",
+        "P1 P1/IM1 P1/Untitled.nii.gz; P2 P2/IM1 P2/Segmentation-Segment_1-label.nrrd",
+        "a_2 a_2.png a_mask_2.png",
         "x imagesTr/x_0000.nii.gz labelsTr/x.nii.gz",
         "a test/images/a.png test/masks/a.png; b test/images/b.png test/masks/b.png",
         "a benign/a.png benign/a_mask.png; b malignant/b.png malignant/b_mask.png",
@@ -70,6 +73,30 @@ def test_it_never_guesses_and_lists_what_is_left(tmp_path, capsys):
     ]
     assert all(map(str.startswith, faults, starts)) and len(faults) == len(starts)
     assert "e.png" in capsys.readouterr().err
+
+
+def test_a_numbered_mask_that_fits_two_images_pairs_with_neither(tmp_path):
+    (source,) = load(tmp_path, "P1.png P1_2.png P1_mask_2.png").sources
+    assert "P1.png, P1_2.png: each of these could be the image" in str(source)
+
+
+def test_a_sheets_patients_beat_the_folders_and_a_misspelt_column_is_an_error(tmp_path):
+    names = " ".join(f"day{n}/c{n}{end}.png" for n in range(12) for end in ("", "_mask"))
+    sheet = tmp_path / "sheet.csv"
+    sheet.write_text("ID,Patient ID\n" + "".join(f"c{n},p{n % 2}\n" for n in range(11)))
+    assert set(load(tmp_path, names, clinical=sheet).patients) == {"p0", "p1", "c11"}
+    with pytest.raises(InputError, match="no column Patient IDs"):
+        load(tmp_path, "", clinical=sheet, patient="Patient IDs")
+
+
+def test_folders_are_never_pooled_or_joined_on_a_guess(tmp_path):
+    names = " ".join(
+        f"{site}/{n}/a{end}.png" for site in "xy" for n in range(12) for end in ("", "_mask")
+    )
+    assert len(set(load(tmp_path, names, pool="mean").patients)) == 24
+    (tmp_path / "sheet.csv").write_text("ID,Age\n0,40\n")
+    with pytest.raises(InputError, match="Several folders are called"):
+        load(tmp_path, "", clinical=tmp_path / "sheet.csv")
 
 
 def test_patterns(tmp_path):

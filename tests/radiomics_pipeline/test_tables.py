@@ -70,6 +70,7 @@ def test_a_table_means_the_same_however_it_was_saved(form, tmp_path):
         (CLEAN.replace("in/a", '"in/a'), "row 2: a quotation mark is never closed"),
         (CLEAN.replace("Mask", "Masks"), "no column Mask. Did you mean Masks"),
         (CLEAN.replace("Age", "spacing"), "more than one column is called spacing"),
+        (CLEAN.replace(",", ";").replace("0.125", "1.250").replace("41", "4,1"), "thousands"),
         (CLEAN.splitlines()[0], "no rows"),
     ],
 )
@@ -79,7 +80,9 @@ def test_a_wrong_table_names_the_row_and_cause(text, cause, tmp_path):
         load(tmp_path / "cohort.csv")
 
 
-@pytest.mark.parametrize("odd", ["<0.5", "12 mm", "about 3", "#DIV/0!", "1,234", "1e999"])
+@pytest.mark.parametrize(
+    "odd", ["<0.5", "12 mm", "about 3", "#DIV/0!", "1,234", "1e999", "none", "2d"]
+)
 def test_an_odd_cell_among_numbers_is_never_a_category(odd):
     with pytest.raises(InputError, match="row 3, column x"):
         predictor(*column("1.5", "2", odd, "?"))
@@ -102,7 +105,7 @@ def test_a_workbook_with_notes_and_merged_cells(tmp_path):
 def test_categories_ignore_how_they_were_typed():
     found = predictor(*column("oval", "Oval.", " oval", "none", "NA"))
     assert found.tolist() == ["oval", "oval", "oval", "none", None]
-    assert predictor(*column("2", "3", "4a", "5.0")).tolist() == ["2", "3", "4a", "5"]
+    assert predictor(*column("2", "4b", "4a", "5.0")).tolist() == ["2", "4b", "4a", "5"]
 
 
 @pytest.mark.parametrize(

@@ -84,6 +84,7 @@ def table(trained):
         ({"outcome": ["yes"] * 3 + ["no"] * 57}, {}, "3 usable patients have the event"),
         ({"biopsy": lambda t: t["outcome"].map({"yes": "ca", "no": "cyst"})}, {}, "biopsy alone"),
         ({"stage": lambda t: t["outcome"].map({"yes": 2.0})}, {}, "stage alone"),
+        ({"record": range(700_000, 700_060)}, {}, "like an identifier"),
         ({"name": lambda t: "Person " + t["ID"]}, {}, "look like identifiers"),
     ],
 )
@@ -119,6 +120,11 @@ def test_the_demo_is_calibrated_useful_and_labelled(tmp_path):
     pages = [tmp_path / "run/report.html", *(tmp_path / "pages").iterdir()]
     assert len(pages) == 202
     assert all("Simulated data" in page.read_text() for page in pages)
+
+
+def test_a_run_does_not_replace_a_users_own_study_file(cohort):
+    with pytest.raises(InputError, match=r"study\.yaml exists and is not from a run"):
+        train(cohort / "cohort.csv", cohort, outcome="outcome")
 
 
 def test_the_demo_leaves_a_users_data_folder_alone(tmp_path):

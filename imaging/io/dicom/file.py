@@ -61,6 +61,8 @@ def _frames(path: Path, header: Dataset) -> ImageFile:
     spacing = of_frame(header, 0, "PixelMeasuresSequence").get("PixelSpacing")
     height, width = header.get("PixelAspectRatio") or (1, 1)
     frames = frame_count(header)
+    if spacing == [1, 1] and plane_affine(header) is None:  # what converters write for "unknown"
+        spacing = None
     return ImageFile(
         (frames, header.Rows, header.Columns),
         lambda frame: read_frame(path, header, frame or 0),
