@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import zipfile
-from collections.abc import Sequence
+from collections import Counter
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -51,32 +51,26 @@ def _read_parquet(path: Path) -> Table:
 def _read_separated(path: Path) -> Table:
     text = read_text(path)
 
-    def header_width(separator: str) -> int:
-        """A separator that only occurs within values splits the data rows, not the header."""
+    def regularity(separator: str) -> tuple[int, int]:
+        """How many of the first lines it cuts into equally many cells, and into how many."""
         lines = islice(io.StringIO(text), _HEADER_SEARCH_ROWS)
-        rows = [next(csv.reader([line[:100_000]], delimiter=separator), []) for line in lines]
-        return sum(_is_name(cell) for cell in max(rows, key=_count_names, default=[]))
+        widths = Counter(
+            len(next(csv.reader([line[:100_000]], delimiter=separator), ())) for line in lines
+        )
+        return max(((count, width) for width, count in widths.items() if width > 1), default=(0, 0))
 
-    separator = max(",;\t", key=header_width)
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    separator = max(",;\t", key=regularity)
+    # Strict, or a stray quotation mark would swallow the rows after it.
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     rows: list[list[str]] = []
     try:
         for row in reader:
-            if reader.line_num - len(rows) > 1 and any(
-                _swallows_rows(cell, separator) for cell in row
-            ):
-                raise csv.Error("a quotation mark is never closed")
             rows.append([_ESCAPED_FORMULA.sub("", cell.strip(" \t\n\0\xa0")) for cell in row])
     except csv.Error as error:
-        raise InputError(f"{path}, row {len(rows) + 1}: {error}.") from error
+        cause = f"a quotation mark is not closed where its cell ends ({error})"
+        raise InputError(f"{path}, row {len(rows) + 1}: {cause}.") from error
     has_commas = separator == ";" and any("," in it and is_number(it) for row in rows for it in row)
     return _from_rows(str(path), rows, decimal_comma=has_commas)
-
-
-def _swallows_rows(cell: str, separator: str) -> bool:
-    return "\n" in cell and (
-        (cell.endswith("\n") and separator in cell) or cell.count(separator) > 20
-    )
 
 
 def _read_workbook(path: Path, sheet: str | None) -> Table:
@@ -125,7 +119,7 @@ def _from_rows(name: str, rows: list[list[str]], *, decimal_comma: bool = False)
     # Titles, export details and group names fill few cells; a header may leave one or two blank.
     start = next(index for index, width in enumerate(widths) if width > 0.7 * max(widths))
     (header_number, header), body = filled[start], filled[start + 1 :]
-    if 2 * _count_names(header) < widths[start]:
+    if 2 * sum(map(is_number, header)) > widths[start]:
         raise InputError(f"{name}, row {header_number}: expected column names, but found numbers.")
 
     for number, row in body:
@@ -139,11 +133,3 @@ def _from_rows(name: str, rows: list[list[str]], *, decimal_comma: bool = False)
     used = [bool(column) or any(row[i] for row in padded) for i, column in enumerate(header)]
     cells = pd.DataFrame(padded, columns=names, dtype=object).loc[:, used]
     return Table.of(name, cells, [number for number, _ in body], decimal_comma=decimal_comma)
-
-
-def _is_name(cell: str) -> bool:
-    return bool(cell.strip()) and not is_number(cell.strip())
-
-
-def _count_names(row: Sequence[str]) -> int:
-    return sum(map(_is_name, row))

@@ -19,6 +19,10 @@ SAVED_AS = {
     "clean": CLEAN,
     "byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "semicolons": CLEAN.replace(",", ";").replace("0.1", "0,1").replace("1.5", "1,5"),
+    "commas in a note": CLEAN.replace(",", ";")
+    .replace("Age\n", "Age;Note\n")
+    .replace("41\n", "41;a, b, c, d, e, f, g\n")
+    .replace("1.5;\n", "1.5;;\n"),
     "tabs": CLEAN.replace(",", "\t"),
     "title": "Cohort, second export\n\n" + CLEAN,
     "code fence": f"```csv\n{CLEAN}```\n",
@@ -67,7 +71,8 @@ def test_a_table_means_the_same_however_it_was_saved(form, tmp_path):
         (CLEAN.replace("0.125", "0,125"), "row 2: it has 6 cells"),
         (CLEAN.replace("0.125", "0.1 mm"), 'row 2, column spacing: "0.1 mm" is not a number'),
         (CLEAN.replace("0.125", "0"), "row 2, column spacing: it is 0"),
-        (CLEAN.replace("in/a", '"in/a'), "row 2: a quotation mark is never closed"),
+        (CLEAN.replace("in/a", '"in/a'), "row 2: a quotation mark is not closed"),
+        (CLEAN.replace("in/a", '"in/a').replace("in/c", '"in/c'), "row 2: a quotation mark"),
         (CLEAN.replace("Mask", "Masks"), "no column Mask. Did you mean Masks"),
         (CLEAN.replace("Age", "spacing"), "more than one column is called spacing"),
         (CLEAN.replace(",", ";").replace("0.125", "1.250").replace("41", "4,1"), "thousands"),
