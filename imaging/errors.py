@@ -1,5 +1,7 @@
 """Why one case cannot be measured."""
 
+OUTLINE_AS_IMAGE = "it is an outline, not an image. Are the image and the mask swapped?"
+
 
 class CaseError(ValueError):
     """One image or mask is unusable. The rest of a batch can go on.

@@ -56,7 +56,7 @@ class Roi:
         )
         mask = np.zeros([side.stop - side.start for side in box], bool)
         for part in parts:
-            mask[part.moved([-side.start for side in box]).box] |= part.mask
+            mask[part.relative_to(box).box] |= part.mask
         return cls(box, mask)
 
     def moved(self, steps: Sequence[int]) -> Self:
@@ -65,6 +65,10 @@ class Roi:
             for side, step in zip(self.box, steps, strict=True)
         )
         return replace(self, box=box)
+
+    def relative_to(self, box: Box) -> Self:
+        """The same lesion, counted from the first corner of `box`."""
+        return self.moved([-start for start in corner_of(box)])
 
     def to_mask(self, shape: tuple[int, ...]) -> np.ndarray:
         mask = np.zeros(shape, bool)
@@ -79,6 +83,14 @@ class Roi:
         )
 
 
+def corner_of(box: Box) -> list[int]:
+    return [side.start for side in box]
+
+
+def whole_box(shape: tuple[int, ...]) -> Box:
+    return tuple(slice(0, size) for size in shape)
+
+
 def bounding_box(mask: np.ndarray) -> Box:
     """The smallest box that holds every non-zero element. There must be one."""
     box: Box = ()
@@ -91,4 +103,4 @@ def bounding_box(mask: np.ndarray) -> Box:
 
 def crop(scan: Scan, roi: Roi, box: Box) -> tuple[Scan, Roi]:
     """Cut a scan down to a `box` that holds the lesion."""
-    return replace(scan, pixels=scan.pixels[box]), roi.moved([-side.start for side in box])
+    return replace(scan, pixels=scan.pixels[box]), roi.relative_to(box)

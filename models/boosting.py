@@ -13,6 +13,7 @@ from sklearn.utils import Tags
 from models.calibration import recalibrate
 from models.resampling import smote
 from models.risk_groups import choose_cutoffs
+from models.settings import LearnerSettings
 from models.trees import Trees, as_matrix, filled, log_odds_of
 from selection.base import AllowsMissing, BinaryOutcomeEstimator
 from selection.folds import patient_folds
@@ -27,6 +28,7 @@ _FIXED = {
     "max_cat_to_onehot": 2**16,  # one level against the rest: free groupings fit rare levels' noise
     "nthread": 1,
 }
+_DEFAULT = LearnerSettings()
 
 
 class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
@@ -56,11 +58,11 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
     def __init__(
         self,
         *,
-        depths: Sequence[int] = (1, 2, 3),
-        rounds: Sequence[int] = (25, 50, 100, 150, 200, 300),
-        learning_rate: float = 0.1,
-        cv: int = 5,
-        smote: bool = False,
+        depths: Sequence[int] = _DEFAULT.depths,
+        rounds: Sequence[int] = _DEFAULT.rounds,
+        learning_rate: float = _DEFAULT.learning_rate,
+        cv: int = _DEFAULT.tuning_folds,
+        smote: bool = _DEFAULT.smote,
         categorical: Sequence[str] = (),
         increasing: Sequence[str] = (),
         random_state: int | None = 0,

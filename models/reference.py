@@ -1,13 +1,15 @@
 """The training cohort in summary, to set a new patient's risk beside. It holds no single row."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from models.metrics import Estimate
 from models.risk_groups import GROUPS
-from models.validation import Validated
+
+if TYPE_CHECKING:  # opening a model must not load the code that fits one
+    from models.validation import Validated
 
 RISK_BINS = 20
 
@@ -36,7 +38,7 @@ class Reference:
     @classmethod
     def of(
         cls,
-        validated: Validated,
+        validated: "Validated",
         event: np.ndarray,
         patients: np.ndarray,
         metrics: dict[str, Estimate],

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn import config_context
 from sklearn.base import TransformerMixin, clone
+from sklearn.feature_selection import SelectorMixin
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import check_is_fitted
 
@@ -59,9 +60,8 @@ class RadiomicsScore(TransformerMixin, AllowsMissing, BinaryOutcomeEstimator):
             columns, event, patient_codes(groups, len(event)), names
         )
         self.funnel_ = {"features": columns.shape[1]}
-        for _, step in self.chain_.steps:
-            if hasattr(step, "get_support"):
-                self.funnel_[type(step).__name__] = int(step.get_support().sum())
+        for step in _selectors_in(self.chain_):
+            self.funnel_[type(step).__name__] = int(step.get_support().sum())
         self.funnel_[LassoScore.__name__] = len(self._used)
         return self
 
@@ -102,9 +102,8 @@ class RadiomicsScore(TransformerMixin, AllowsMissing, BinaryOutcomeEstimator):
             chain.fit(columns[:, self._order], event, groups=patients)
 
         offered = self._order
-        for _, step in chain.steps:
-            if hasattr(step, "get_support"):
-                offered = offered[step.get_support()]
+        for step in _selectors_in(chain):
+            offered = offered[step.get_support()]
         weights, intercept = chain[-1].coef_, chain[-1].intercept_
         used = offered[weights != 0]
         return (
@@ -112,6 +111,10 @@ class RadiomicsScore(TransformerMixin, AllowsMissing, BinaryOutcomeEstimator):
             used,
             Formula.of(names[used], columns[:, used], weights[weights != 0], intercept),
         )
+
+
+def _selectors_in(chain: Pipeline) -> list[SelectorMixin]:
+    return [step for _, step in chain.steps if hasattr(step, "get_support")]
 
 
 def _log_odds(event: np.ndarray) -> float:

@@ -6,7 +6,7 @@ import numpy as np
 
 from imaging.errors import CaseError
 from imaging.io.files import ImageFile, MaskFile
-from imaging.scan import Roi
+from imaging.scan import Roi, corner_of, whole_box
 
 _TOLERANCE = 1e-2  # voxels
 
@@ -90,7 +90,7 @@ def _resampled(
     if (stop <= start).any():
         return None
     to_mask = np.linalg.inv(to_image)
-    offset = to_mask[:3] @ (*start, 1) - [side.start for side in lesion.box]
+    offset = to_mask[:3] @ (*start, 1) - corner_of(lesion.box)
     placed = affine_transform(
         lesion.mask, to_mask[:3, :3], offset, tuple(stop - start), order=0, mode="grid-constant"
     )
@@ -101,14 +101,14 @@ def _is_cut(lesion: Roi, to_image: np.ndarray, shape: tuple[int, ...], outside: 
     """Whether the centre of any lesion voxel misses the image."""
     if not outside.any():
         return False
-    voxels = np.argwhere(lesion.mask) + np.array([side.start for side in lesion.box])
+    voxels = np.argwhere(lesion.mask) + np.array(corner_of(lesion.box))
     centres = voxels @ to_image[:3, :3].T + to_image[:3, 3]
     limit = np.array(shape) - 0.5 + _TOLERANCE
     return bool(((centres < -0.5 - _TOLERANCE) | (centres > limit)).any())
 
 
 def _whole(shape: tuple[int, ...]) -> Roi:
-    return Roi(tuple(slice(0, size) for size in shape), np.broadcast_to(True, shape))
+    return Roi(whole_box(shape), np.broadcast_to(True, shape))
 
 
 def _corners(roi: Roi) -> np.ndarray:

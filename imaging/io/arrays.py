@@ -18,9 +18,7 @@ def read_mask(array: np.ndarray, image: ImageFile) -> MaskFile:
         return label_map(array)
     if array.dtype != np.uint8:
         raise CaseError(f"a colour mask must be uint8, not {array.dtype}")
-    opaque = np.full((*array.shape[:2], 1), 255, np.uint8)
-    rgba = np.concatenate([array, opaque], axis=-1)[..., :4]
-    return MaskFile((1, *array.shape[:2]), colour_segments(rgba))
+    return MaskFile((1, *array.shape[:2]), colour_segments(array))
 
 
 def _is_colour(array: np.ndarray) -> bool:

@@ -22,7 +22,7 @@ Header = sitk.Image | sitk.ImageFileReader
 
 def open_image(source: Path | sitk.Image) -> ImageFile:
     header = _header(source)
-    shape, spacing = (1, *header.GetSize()[::-1])[-3:], (1.0, *header.GetSpacing()[::-1])[-3:]
+    shape, spacing = _shape(header), (1.0, *header.GetSpacing()[::-1])[-3:]
     # Editors write 1 mm when they know no spacing. A real 1 mm volume has a position too.
     unknown = all(step == 1 for step, size in zip(spacing, shape, strict=True) if size > 1)
     unknown = unknown and (1 in shape or not any(header.GetOrigin()))
@@ -38,14 +38,13 @@ def open_image(source: Path | sitk.Image) -> ImageFile:
 
 def read_mask(source: Path | sitk.Image, image: ImageFile) -> MaskFile:
     header = _header(source)
-    shape = (1, *header.GetSize()[::-1])[-3:]
-    layers, names = np.moveaxis(_array(header).reshape(*shape, -1), -1, 0), _slicer_names(header)
-    if len(layers) == 3 and layers.dtype == np.uint8 and not names:  # a colour picture
-        rgba = np.stack([*layers, np.full(shape, 255, np.uint8)], axis=-1)
-        return MaskFile(shape, colour_segments(rgba), _affine(header))
+    shape = _shape(header)
+    array, names = _array(header).reshape(*shape, -1), _slicer_names(header)
+    if array.shape[-1] == 3 and array.dtype == np.uint8 and not names:  # a colour picture
+        return MaskFile(shape, colour_segments(array), _affine(header))
     segments = [
         replace(segment, layer=layer, name=names.get((str(layer), segment.number)))
-        for layer, labels in enumerate(layers)
+        for layer, labels in enumerate(np.moveaxis(array, -1, 0))
         for segment in label_segments(labels)
     ]
     return MaskFile(shape, segments, _affine(header))
@@ -66,12 +65,14 @@ def _header(source: Path | sitk.Image) -> Header:
     header: Header
     if isinstance(source, sitk.Image):
         header = source
-    elif itk_reader_of(source) == "NiftiImageIO" and not source.name.endswith(NIFTI_SUFFIXES):
+    elif (io := itk_reader_of(source)) == "NiftiImageIO" and not source.name.endswith(
+        NIFTI_SUFFIXES
+    ):
         header = _read_under_its_proper_name(source)
     else:
         header = sitk.ImageFileReader()
         header.SetFileName(str(source))
-        header.SetImageIO(itk_reader_of(source))
+        header.SetImageIO(io)
         header.ReadImageInformation()
     size = header.GetSize()[::-1]
     if len(size) not in (2, 3):
@@ -86,6 +87,10 @@ def _read_under_its_proper_name(path: Path) -> sitk.Image:
         suffix = NIFTI_SUFFIXES[file.read(len(GZIP)) == GZIP]
         reader: Any = _header(shutil.copyfile(path, Path(folder, f"image{suffix}")))
         return reader.Execute()
+
+
+def _shape(header: Header) -> tuple[int, ...]:
+    return (1, *header.GetSize()[::-1])[-3:]
 
 
 def _channels(header: Header) -> int:

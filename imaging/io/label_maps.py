@@ -7,7 +7,7 @@ import numpy as np
 
 from imaging.errors import CaseError
 from imaging.io.files import MaskFile, Segment, with_depth
-from imaging.scan import Roi, bounding_box
+from imaging.scan import Roi, bounding_box, corner_of
 
 _MOST_LABELS_OF_A_NOISY_MASK = 12
 _MOST_LABELS = 4096
@@ -41,14 +41,16 @@ def label_segments(
         )
 
     def draw(value: int) -> Roi:
-        return Roi.from_mask(drawn == value).moved([side.start for side in box]).moved(start)
+        return Roi.from_mask(drawn == value).moved(corner_of(box)).moved(start)
 
     return [Segment(number_of(value), partial(draw, value)) for value in values]
 
 
-def colour_segments(rgba: np.ndarray, start: Sequence[int] = (0, 0, 0)) -> list[Segment]:
-    """A segment for each colour. Black and transparent pixels are the background."""
-    packed = with_depth(np.ascontiguousarray(rgba).view("<u4")[..., 0])
+def colour_segments(colours: np.ndarray, start: Sequence[int] = (0, 0, 0)) -> list[Segment]:
+    """A segment for each RGB or RGBA colour. Black and transparent pixels are the background."""
+    if colours.shape[-1] == 3:
+        colours = np.insert(colours, 3, 255, axis=-1)
+    packed = with_depth(np.ascontiguousarray(colours).view("<u4")[..., 0])
     visible = packed > 0xFFFFFF
     labels = packed & 0xFFFFFF
     labels *= visible

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from imaging.errors import CaseError
+from imaging.errors import OUTLINE_AS_IMAGE, CaseError
 from imaging.io.files import ImageFile, MaskFile, Segment
 from imaging.io.limits import MAX_OUTLINE_BYTES, check_size
 from imaging.scan import Roi
@@ -20,7 +20,7 @@ _WITHOUT_AREA = ("line", "linestrip", "point", "points")
 
 
 def open_image(path: Path) -> ImageFile:
-    raise CaseError("it is an outline, not an image. Are the image and the mask swapped?")
+    raise CaseError(OUTLINE_AS_IMAGE)
 
 
 def read_mask(path: Path, image: ImageFile) -> MaskFile:

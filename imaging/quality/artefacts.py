@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from imaging.io.case import Case
-from imaging.scan import Roi, crop
+from imaging.scan import Roi, crop, whole_box
 
 # Grey values are those of an 8-bit display.
 _STROKE_CONTRAST = 70
@@ -71,7 +71,7 @@ def _coloured_pixels(case: Case) -> int:
 
     # The tint is learned from the whole frame, of which flow fills only a small part.
     frame = case.scan.pixels
-    sample = case.colour_of(tuple(slice(0, size) for size in frame.shape))[::4, ::4]
+    sample = case.colour_of(whole_box(frame.shape))[::4, ::4]
     greys, chromas = frame[::4, ::4].ravel(), _chroma(sample).reshape(-1, 2)
     # It grows with the grey value from black, so one ratio describes it, save near white.
     lit = (greys > _TISSUE) & (greys < 200)
@@ -111,7 +111,7 @@ def _pixels_on_panel_edge(case: Case) -> int:
     roi, shape = case.roi, case.scan.pixels.shape
     if roi.mask.shape == shape and roi.mask.all():
         return 0  # a patch that was cut out on purpose
-    panel = case.field_of_view or tuple(slice(0, size) for size in shape)
+    panel = case.field_of_view or whole_box(shape)
     return sum(
         _pixels_in_line(roi, axis, line)
         for axis, (side, size) in enumerate(zip(panel, shape, strict=True))

@@ -15,8 +15,7 @@ from radiomics_pipeline.errors import Problems, counted
 from radiomics_pipeline.inputs.cohort import load_cohort
 from radiomics_pipeline.inputs.parameters import Params, installed_engine
 from radiomics_pipeline.inputs.study import CohortLike, StrPath, resolve_study
-from radiomics_pipeline.outputs.files import check_outputs
-from radiomics_pipeline.outputs.tables import check_suffix, write_table
+from radiomics_pipeline.outputs.tables import check_table_output, write_table
 
 
 def extract(
@@ -53,8 +52,7 @@ def extract(
     with Problems() as problems:
         cases = load_cohort(cohort, study, problems)
     if output is not None:
-        check_suffix(Path(output))
-        check_outputs([Path(output)], [*files, *cases.files()])
+        check_table_output(Path(output), [*files, *cases.files()])
 
     task = task.cached_in(cache_folder(cache, output and Path(output).parent))
     table = measure_cohort(cases, task, workers).table()

@@ -10,8 +10,7 @@ from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import counted
 from radiomics_pipeline.inputs.study import CohortLike, StrPath, resolve_study
-from radiomics_pipeline.outputs.files import check_outputs
-from radiomics_pipeline.outputs.tables import check_suffix, write_table
+from radiomics_pipeline.outputs.tables import check_table_output, write_table
 from radiomics_pipeline.scoring import ModelLike, open_request, score
 
 
@@ -42,8 +41,7 @@ def predict(
     )
     request = open_request(model, cohort, study, files)
     if output is not None:
-        check_suffix(Path(output))
-        check_outputs([Path(output)], request.files)
+        check_table_output(Path(output), request.files)
     scored = score(
         request, Workers(jobs, cluster), cache=cache_folder(cache, output and Path(output).parent)
     )

@@ -43,7 +43,7 @@ def read_study_data(cohort: Cohort, study: Study, problems: Problems) -> StudyDa
         events, level = cells.outcome(table, outcome, study.event)
         check_class_sizes(events, np.array(cohort.patients), cohort, study)
     if study.pool is not None:
-        _check_pooled_outcomes(cohort, outcome, events, problems)
+        events = _patients_outcomes(cohort, outcome, events, problems)
 
     clinical = {}
     as_categories = {table.require(name) for name in study.categories}
@@ -70,10 +70,11 @@ def read_study_data(cohort: Cohort, study: Study, problems: Problems) -> StudyDa
     return StudyData(outcome, level, events, pd.DataFrame(clinical, index=range(len(table))))
 
 
-def _check_pooled_outcomes(
+def _patients_outcomes(
     cohort: Cohort, outcome: str, events: np.ndarray, problems: Problems
-) -> None:
-    """Refuse a patient whose rows disagree, and fill in a patient's blank rows."""
+) -> np.ndarray:
+    """`events` with each patient's blank rows filled in. Rows that disagree are a problem."""
+    events = events.copy()
     if cohort.sources is None or "patient" not in cohort.roles:
         advice = "Name the column with --patient, or give --mask-pattern with {patient}."
         problems.add(InputError(f"Pooling needs images, and a patient for each. {advice}"))
@@ -84,6 +85,7 @@ def _check_pooled_outcomes(
             problems.add(cohort.table.error(outcome, differing[0], cause))
         elif known:
             events[rows] = events[known[0]]
+    return events
 
 
 def check_class_sizes(

@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import BinaryIO
@@ -10,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from radiomics_pipeline.errors import InputError
-from radiomics_pipeline.outputs.files import replacing
+from radiomics_pipeline.outputs.files import check_outputs, replacing
 
 SUFFIXES = (".csv", ".tsv", ".parquet", ".xlsx")
 
@@ -18,9 +19,10 @@ _ROWS_AT_ONCE, _PRINTING_THREADS = 500, 4
 _FORMULA = re.compile(r"[=+\-@\t\r](?![\d.,]*$)|[=@].")
 
 
-def check_suffix(path: Path) -> None:
+def check_table_output(path: Path, inputs: Iterable[Path]) -> None:
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"{path}: the output must end in {', '.join(SUFFIXES)}.")
+    check_outputs([path], inputs)
 
 
 def write_table(table: pd.DataFrame, path: Path) -> None:

@@ -13,6 +13,7 @@ from radiomics_pipeline.reports import figures
 from radiomics_pipeline.reports.render import render
 from radiomics_pipeline.reports.wording import feature_name
 from radiomics_pipeline.training import Run
+from selection.score import RadiomicsScore
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,13 @@ class Report:
 def build(run: Run) -> Report:
     pipeline, steps = run.validated.pipeline, run.model.steps
     risks, found = run.validated.risks(), steps.explain(run.data.table)
+    score = pipeline["predictors"].named_transformers_.get("score")
     tables = {
         "roc": curves.roc(risks, run.data.event),
         "calibration": curves.calibration(risks, run.data.event),
         "risk_groups": _risk_groups(run),
         "predictors": _predictors(run, found),
-        "score": _score(run),
+        "score": _terms(score),
     }
     height = 0.9 + 0.36 * min(len(steps.predictors), figures.MOST_PREDICTORS)
     drawn = {
@@ -40,7 +42,6 @@ def build(run: Run) -> Report:
         ),
         "shap_summary": figures.draw(partial(figures.shap_summary, steps, found), (7.4, height)),
     }
-    score = pipeline["predictors"].named_transformers_.get("score")
     html = render(
         "training.html",
         model=run.model,
@@ -104,8 +105,7 @@ def _kind(column: pd.Series | None) -> str:
     return f"number, {column.min():.6g} to {column.max():.6g}"
 
 
-def _score(run: Run) -> pd.DataFrame:
-    score = run.validated.pipeline["predictors"].named_transformers_.get("score")
+def _terms(score: RadiomicsScore | None) -> pd.DataFrame:
     terms = []
     if score is not None:
         formula = score.formula_

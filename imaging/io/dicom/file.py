@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from pydicom import Dataset
 
-from imaging.errors import CaseError
+from imaging.errors import OUTLINE_AS_IMAGE, CaseError
 from imaging.io.calibration import Region
 from imaging.io.dicom import rtstruct, seg
 from imaging.io.dicom.geometry import plane_affine, stacked
@@ -24,7 +24,7 @@ _CENTIMETRES = 3  # Physical Units
 def open_image(path: Path) -> ImageFile:
     header = read_header(path)
     if header.get("Modality") in OUTLINE_MODALITIES:
-        raise CaseError("it is an outline, not an image. Are the image and the mask swapped?")
+        raise CaseError(OUTLINE_AS_IMAGE)
     if "Rows" not in header:
         raise CaseError("it is DICOM, but holds no image, or is cut short")
     check_size((frame_count(header), header.Rows, header.Columns), decoded_whole=False)
