@@ -10,7 +10,8 @@ from scipy.special import expit
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 
-from models.calibration import recalibrate
+from models.calibration import best_calibrated
+from models.predictors import typical
 from models.resampling import smote
 from models.risk_groups import choose_cutoffs
 from models.settings import LearnerSettings
@@ -90,17 +91,14 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
         columns = columns[:, self.order_]
 
         margins, held_out_event = self._held_out_margins(columns, event, groups)
-        intercepts, slopes = recalibrate(margins, held_out_event)
-        log_odds = intercepts[..., None] + slopes[..., None] * margins
-        self.losses_ = np.logaddexp(0, np.where(held_out_event, -log_odds, log_odds)).mean(axis=-1)
-        best = np.unravel_index(self.losses_.round(10).argmin(), self.losses_.shape)
+        best, intercept, slope, self.losses_ = best_calibrated(margins, held_out_event)
         self.depth_, self.rounds_ = self.depths[best[0]], self.rounds[best[1]]
-        self.cutoffs_ = choose_cutoffs(expit(log_odds[best]))
+        self.cutoffs_ = choose_cutoffs(expit(intercept + slope * margins[best]))
+        self.event_share_ = float(event.mean())
 
         training, fills = self._training_matrix(columns, event)
         booster = self._boost(training, self.depth_, self.rounds_).save_raw("json").decode()
-        calibration = float(intercepts[best]), float(slopes[best])
-        self.trees_ = Trees(booster, self._categorical, fills, *calibration)
+        self.trees_ = Trees(booster, self._categorical, fills, intercept, slope)
         return self
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
@@ -139,7 +137,7 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
     ) -> tuple[xgboost.DMatrix, tuple[float | None, ...]]:
         # Trees that met no missing value would send one down an arbitrary branch.
         fills = tuple(
-            _typical(column, is_category) if self.smote or not np.isnan(column).any() else None
+            typical(column, is_category) if self.smote or not np.isnan(column).any() else None
             for column, is_category in zip(columns.T, self._categorical, strict=True)
         )
         columns = filled(columns, fills)
@@ -152,10 +150,3 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
         return xgboost.train(
             _FIXED | chosen | {"monotone_constraints": self._monotone}, matrix, rounds
         )
-
-
-def _typical(column: np.ndarray, is_category: bool) -> float:
-    known = column[~np.isnan(column)]
-    if len(known) == 0:
-        return 0.0
-    return float(np.bincount(known.astype(int)).argmax() if is_category else np.median(known))

@@ -1,5 +1,7 @@
 """Logistic recalibration: an intercept and a slope on the log-odds."""
 
+from typing import NamedTuple
+
 import numpy as np
 from scipy.special import expit, logit
 
@@ -36,6 +38,36 @@ def logistic_line(
         if size.max() < 1e-8:
             break
     return (intercept - slope * centre / spread)[..., 0], (slope / spread)[..., 0]
+
+
+def logistic_intercept(log_odds: np.ndarray, event: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each row of weights, the shift in log-odds that makes the mean risk right."""
+    shift, odds_against = np.zeros((len(weights), 1)), np.exp(-log_odds)
+    events = (weights @ event)[:, None]
+    for _ in range(_NEWTON_STEPS):
+        risk = 1 / (1 + np.exp(-shift) * odds_against)
+        expected = weights * risk
+        step = (events - _total(expected)) / (_total(expected * (1 - risk)) + 1e-9)
+        shift += step.clip(-_LARGEST_STEP, _LARGEST_STEP)
+        if np.abs(step).max() < 1e-8:
+            break
+    return shift[:, 0]
+
+
+class Winner(NamedTuple):
+    place: tuple[int, ...]
+    intercept: float
+    slope: float
+    losses: np.ndarray
+
+
+def best_calibrated(margins: np.ndarray, event: np.ndarray) -> Winner:
+    """Of a grid of (..., rows) held-out margins, the one of least log loss once calibrated."""
+    intercepts, slopes = recalibrate(margins, event)
+    log_odds = intercepts[..., None] + slopes[..., None] * margins
+    losses = np.logaddexp(0, np.where(event, -log_odds, log_odds)).mean(axis=-1)
+    best = tuple(map(int, np.unravel_index(losses.round(10).argmin(), losses.shape)))
+    return Winner(best, float(intercepts[best]), float(slopes[best]), losses)
 
 
 def recalibrate(log_odds: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 
+from selection.linear import moments, standardise
+
 
 @dataclass(frozen=True)
 class Predictor:
@@ -47,6 +49,24 @@ class Predictor:
 
 def is_category(column: pd.Series) -> bool:
     return not pd.api.types.is_numeric_dtype(column)
+
+
+def typical(column: np.ndarray, categorical: bool) -> float:
+    """The commonest code or the median, to stand in for a missing value."""
+    known = column[~np.isnan(column)]
+    if len(known) == 0:
+        return 0.0
+    return float(np.bincount(known.astype(int)).argmax() if categorical else np.median(known))
+
+
+def design_matrix(columns: np.ndarray, categorical: np.ndarray, training: np.ndarray) -> np.ndarray:
+    """Z-scores of the numbers, and an indicator for each category of the `training` rows."""
+    numbers = standardise(columns[:, ~categorical], *moments(training[:, ~categorical]))
+    indicators = [
+        columns[:, [index]] == np.unique(training[:, index])
+        for index in np.flatnonzero(categorical)
+    ]
+    return np.hstack([numbers, *indicators])
 
 
 class ClinicalEncoder(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):

@@ -1,10 +1,16 @@
-"""SMOTE for columns that mix numbers and category codes."""
+"""SMOTE and SMOTEENN for columns that mix numbers and category codes."""
+
+from collections.abc import Callable
 
 import numpy as np
 
+from models.predictors import design_matrix
 from selection.linear import moments, standardise
 
 _NEIGHBOURS = 5
+
+# (columns, event, categorical, seed) -> the new columns and event
+Sampler = Callable[[np.ndarray, np.ndarray, np.ndarray, int | None], tuple[np.ndarray, np.ndarray]]
 
 
 def smote(
@@ -20,7 +26,7 @@ def smote(
     if categorical.all():
         sampler = SMOTEN(**options)
     elif categorical.any():
-        sampler = SMOTENC(np.flatnonzero(categorical), **options)
+        sampler = SMOTENC(np.flatnonzero(categorical).tolist(), **options)
     else:
         sampler = SMOTE(**options)
 
@@ -33,3 +39,17 @@ def smote(
     )
     synthetic = resampled[len(columns) :] * scales + means
     return np.vstack([columns, synthetic]), outcome.astype(bool)
+
+
+def smote_enn(
+    columns: np.ndarray, event: np.ndarray, categorical: np.ndarray, seed: int | None
+) -> tuple[np.ndarray, np.ndarray]:
+    """SMOTE, then drop each row that one of its three nearest neighbours contradicts."""
+    from imblearn.under_sampling import EditedNearestNeighbours
+
+    columns, event = smote(columns, event, categorical, seed)
+    editor = EditedNearestNeighbours(sampling_strategy="all")
+    editor.fit_resample(design_matrix(columns, categorical, columns), event.astype(int))
+    kept = editor.sample_indices_
+    # Where the classes overlap wholly, editing can wipe one out.
+    return (columns[kept], event[kept]) if len(set(event[kept])) == 2 else (columns, event)

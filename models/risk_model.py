@@ -1,15 +1,16 @@
 """A fitted pipeline as plain data, which scores and explains new rows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.pipeline import Pipeline
 
 from models.predictors import Predictor
 from models.risk_groups import group_of
+from models.settings import RiskSettings
 from models.trees import Trees, log_odds_of
 from selection.lasso import SCORE
 from selection.linear import Formula
@@ -28,12 +29,16 @@ class Explanation:
 
 @dataclass(frozen=True)
 class RiskModel:
-    """`predictors` are the trees' columns; with a `score`, one of them is the radiomics score."""
+    """`predictors` are the trees' columns; with a `score`, one of them is the radiomics score.
+
+    `cutoffs` part the risk groups. A risk of `threshold` or more counts as a positive call.
+    """
 
     predictors: tuple[Predictor, ...]
     score: Formula | None
     trees: Trees
     cutoffs: tuple[float, float]
+    threshold: float
 
     def __post_init__(self) -> None:
         if not len(self.predictors) == len(self.trees.fills) == len(self.trees.categorical):
@@ -46,7 +51,23 @@ class RiskModel:
         clinical = branches["clinical"].predictors_ if "clinical" in branches else []
         known = {SCORE: Predictor(SCORE)} | {each.name: each for each in clinical}
         score = branches["score"].formula_ if "score" in branches and SCORE in names else None
-        return cls(tuple(known[name] for name in names), score, model.trees_, model.cutoffs_)
+        predictors = tuple(known[name] for name in names)
+        return cls(predictors, score, model.trees_, model.cutoffs_, model.event_share_)
+
+    def recalibrated(self, intercept: float, slope: float = 1.0) -> Self:
+        """Log-odds become `intercept + slope * log-odds`. The cut-offs stay the same risks."""
+        intercept, slope = intercept + slope * self.trees.intercept, slope * self.trees.slope
+        return replace(self, trees=replace(self.trees, intercept=intercept, slope=slope))
+
+    def under(self, settings: RiskSettings) -> Self:
+        """A freshly fitted model, moved to the user's prevalence and cut-offs."""
+        model = self
+        if settings.prevalence is not None:
+            shift = float(logit(settings.prevalence) - logit(self.threshold))
+            low, high = expit(logit(self.cutoffs) + shift).tolist()
+            model = replace(self.recalibrated(shift), cutoffs=(low, high))
+        threshold = settings.cutoff or settings.prevalence or self.threshold
+        return replace(model, threshold=threshold, cutoffs=settings.group_cutoffs or model.cutoffs)
 
     def is_score(self, predictor: Predictor) -> bool:
         return self.score is not None and predictor.name == SCORE

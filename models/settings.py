@@ -1,8 +1,10 @@
 """The settings of selection, the learner and validation: a recipe's data."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+Share = Annotated[float, Field(gt=0, lt=1)]
 
 
 class Section(BaseModel):
@@ -11,6 +13,7 @@ class Section(BaseModel):
 
 class SelectionSettings(Section):
     t_test_alpha: float = Field(default=0.05, gt=0, le=1)
+    icc_threshold: float = Field(default=0.75, ge=-1, lt=1)
     mrmr_features: int = Field(default=100, ge=1)
     mrmr_criterion: Literal["MID", "MIQ", "FCQ"] = "MID"
     mrmr_engine: Literal["native", "pymrmr"] = "native"
@@ -18,6 +21,12 @@ class SelectionSettings(Section):
     lasso_rule: Literal["min", "1se"] = "min"
     cross_fitting_folds: int = Field(default=5, ge=2, le=100)
     boruta: bool = True
+
+    @model_validator(mode="after")
+    def _engine_has_the_criterion(self) -> Self:
+        if (self.mrmr_engine, self.mrmr_criterion) == ("pymrmr", "FCQ"):
+            raise ValueError("pymrmr has the criteria MID and MIQ, not FCQ")
+        return self
 
 
 class LearnerSettings(Section):
@@ -35,8 +44,37 @@ class ValidationSettings(Section):
     repeats: int = Field(default=2, ge=1, le=100)
 
 
+class RiskSettings(Section):
+    prevalence: Share | None = None
+    cutoff: Share | None = None
+    group_cutoffs: tuple[Share, Share] | None = None
+
+    @model_validator(mode="after")
+    def _ascending(self) -> Self:
+        if self.group_cutoffs and self.group_cutoffs[0] >= self.group_cutoffs[1]:
+            raise ValueError("the first of the group_cutoffs must be the lower")
+        return self
+
+
+class AnalysisSettings(Section):
+    """The analyses that fit further models."""
+
+    alternatives: bool = True
+    comparators: bool = True
+    learning_curve: bool = True
+
+
 class Recipe(Section):
     selection: SelectionSettings = SelectionSettings()
     learner: LearnerSettings = LearnerSettings()
     validation: ValidationSettings = ValidationSettings()
+    risk: RiskSettings = RiskSettings()
+    analyses: AnalysisSettings = AnalysisSettings()
     seed: int = Field(default=0, ge=0, lt=2**31)
+
+    def with_selection(self, **changes: object) -> Self:
+        return self.model_copy(update={"selection": self.selection.model_copy(update=changes)})
+
+    def without_analyses(self) -> Self:
+        none = AnalysisSettings(**dict.fromkeys(AnalysisSettings.model_fields, False))
+        return self.model_copy(update={"analyses": none})

@@ -1,19 +1,22 @@
-"""Outer cross-validation: each fold refits the whole pipeline without its patients."""
+"""Outer cross-validation and the test set: each fit sees none of the patients that it scores."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from models.dataset import Dataset
-from models.pipeline import fit_pipeline
+from models.pipeline import fit_pipeline, score_of
 from models.risk_model import RiskModel
+from models.rivals import rival_risks
 from models.settings import Recipe
+from models.statistics.metrics import area
+from models.statistics.sample import Sample, weights_for
 from selection.folds import patient_folds
+from selection.linear import Formula
 
 Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 
@@ -26,19 +29,34 @@ class Fold(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Validated:
-    """The pipeline fitted to every row, and what the same recipe did on rows that it never saw.
+class Trial:
+    """One fit, and what it made of the rows that it had not seen.
 
-    `held_out` has `row, repeat, fold, risk, risk_group`, ordered by repeat and row.
+    `formula` is the radiomics score's, whether or not Boruta kept the score.
+    """
+
+    model: RiskModel
+    formula: Formula | None
+    apparent_auc: float
+    scored: dict[str, np.ndarray]
+    rivals: dict[str, np.ndarray]
+    pipeline: Pipeline | None
+
+
+@dataclass(frozen=True)
+class Validated:
+    """The pipeline fitted to every training row, and what the recipe did on rows that it never saw.
+
+    `scores` are the training rows' held-out radiomics scores, as (repeats, rows).
     """
 
     pipeline: Pipeline
-    fold_models: list[RiskModel]
-    held_out: pd.DataFrame
-
-    def risks(self) -> np.ndarray:
-        """(repeats, rows) held-out risks."""
-        return self.held_out.pivot(index="repeat", columns="row", values="risk").to_numpy()
+    model: RiskModel
+    folds: list[Fold]
+    trials: list[Trial]
+    held_out: Sample
+    scores: np.ndarray | None
+    test: Sample | None
 
 
 def outer_folds(recipe: Recipe, data: Dataset) -> list[Fold]:
@@ -52,21 +70,74 @@ def outer_folds(recipe: Recipe, data: Dataset) -> list[Fold]:
     ]
 
 
-def validate(recipe: Recipe, data: Dataset, mapper: Mapper = map) -> Validated:
+def validate(
+    recipe: Recipe, data: Dataset, test: Dataset | None = None, mapper: Mapper = map
+) -> Validated:
     """Fit the final pipeline and every fold. `mapper` is an ordered, perhaps parallel, `map`."""
     folds = outer_folds(recipe, data)
-    samples = [np.arange(len(data.event)), *(fold.training for fold in folds)]
-    final, *fitted = mapper(partial(_fit_rows, recipe, data), samples)
-    models = [RiskModel.of(pipeline) for pipeline in fitted]
-    parts = []
-    for fold, model in zip(folds, models, strict=True):
-        scored = model.explain(data.table.iloc[fold.held_out])
-        place = {"row": fold.held_out, "repeat": fold.repeat, "fold": fold.number}
-        parts.append(pd.DataFrame(place | {"risk": scored.risk, "risk_group": scored.group}))
-    return Validated(
-        final, models, pd.concat(parts).sort_values(["repeat", "row"], ignore_index=True)
+    final, *trials = mapper(partial(_try_fold, recipe, data, test), [None, *folds])
+    held_out = replace(
+        held_out_sample(recipe, data, folds, [each.scored for each in trials]),
+        rivals=_by_repeat(folds, [each.rivals for each in trials]),
     )
+    scores = _by_repeat(folds, [each.scored for each in trials]).get("scores")
+    tested = _sample(recipe, test, final.scored, final.rivals) if test else None
+    return Validated(final.pipeline, final.model, folds, trials, held_out, scores, tested)
 
 
-def _fit_rows(recipe: Recipe, data: Dataset, rows: np.ndarray) -> Pipeline:
-    return fit_pipeline(recipe, data.rows(rows))
+def try_on(
+    recipe: Recipe, training: Dataset, unseen: Dataset | None, *, keep: bool = False
+) -> Trial:
+    """Fit to `training` alone and score `unseen`. Only with `keep` does the pipeline come back."""
+    fitted = fit_pipeline(recipe, training)
+    model, score = RiskModel.of(fitted.pipeline).under(recipe.risk), score_of(fitted.pipeline)
+    scored, rivals = {}, {}
+    if unseen is not None:
+        scored, rivals = scored_by(model, unseen), rival_risks(recipe, fitted, training, unseen)
+        if score is not None:
+            features = unseen.table[list(score.formula_.features)].to_numpy(np.float64)
+            scored["scores"] = score.formula_.score(features)
+    apparent = area(model.explain(training.table).risk, training.event)
+    pipeline = fitted.pipeline if keep else None
+    return Trial(model, score and score.formula_, apparent, scored, rivals, pipeline)
+
+
+def sample_of(recipe: Recipe, model: RiskModel, data: Dataset) -> Sample:
+    """What one frozen model makes of some rows."""
+    return _sample(recipe, data, scored_by(model, data), {})
+
+
+def held_out_sample(
+    recipe: Recipe, data: Dataset, folds: list[Fold], scored: list[dict[str, np.ndarray]]
+) -> Sample:
+    return _sample(recipe, data, _by_repeat(folds, scored), {})
+
+
+def _by_repeat(folds: list[Fold], parts: list[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
+    """Each fold's values for its held-out rows, gathered as (repeats, rows)."""
+    places = np.hstack([np.broadcast_arrays(fold.held_out, fold.repeat) for fold in folds])
+    order, repeats = np.lexsort(places), folds[-1].repeat
+    return {
+        name: np.concatenate([part[name] for part in parts])[order].reshape(repeats, -1)
+        for name in parts[0]
+    }
+
+
+def _try_fold(recipe: Recipe, data: Dataset, test: Dataset | None, fold: Fold | None) -> Trial:
+    if fold is None:
+        return try_on(recipe, data, test, keep=True)
+    return try_on(recipe, data.rows(fold.training), data.rows(fold.held_out))
+
+
+def scored_by(model: RiskModel, data: Dataset) -> dict[str, np.ndarray]:
+    found = model.explain(data.table)
+    return {"risks": found.risk, "positive": found.risk >= model.threshold, "groups": found.group}
+
+
+def _sample(
+    recipe: Recipe, data: Dataset, scored: dict[str, np.ndarray], rivals: dict[str, np.ndarray]
+) -> Sample:
+    risks, positive, groups = (np.atleast_2d(scored[it]) for it in ("risks", "positive", "groups"))
+    weights = weights_for(data.event, recipe.risk.prevalence)
+    rivals = {name: np.atleast_2d(each) for name, each in rivals.items()}
+    return Sample(data.event, data.patients, risks, positive, groups, weights, recipe.seed, rivals)

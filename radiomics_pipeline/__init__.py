@@ -8,8 +8,10 @@ __all__ = [
     "CaseError",
     "FeatureExtractor",
     "InputError",
+    "audit",
     "check",
     "demo",
+    "evaluate",
     "extract",
     "init",
     "load_model",
@@ -19,8 +21,10 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
+    from radiomics_pipeline.commands.audit import audit
     from radiomics_pipeline.commands.check import check
     from radiomics_pipeline.commands.demo import demo
+    from radiomics_pipeline.commands.evaluate import evaluate
     from radiomics_pipeline.commands.extract import extract
     from radiomics_pipeline.commands.init import init
     from radiomics_pipeline.commands.predict import predict

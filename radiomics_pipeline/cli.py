@@ -33,6 +33,16 @@ Outcome = Annotated[str | None, _option("Study", "The column to predict.")]
 Event = Annotated[str | None, _option("Study", "The outcome's value that is the event.")]
 Predictors = Annotated[str | None, _option("Study", "Clinical columns, as A,B,C.")]
 Patient = Annotated[str | None, _option("Study", "The column that names each row's patient.")]
+Ignore = Annotated[str | None, _option("Study", "Columns to leave out, as A,B.")]
+Recipe = Annotated[str | None, _option("Study", "A published study's steps: thyroid-cclnm.")]
+Seed = Annotated[int | None, _option("Study", "Seeds every random step. Default: 0.")]
+Prevalence = Annotated[float | None, _option("Study", "The true one, if the sample is enriched.")]
+
+Reader = Annotated[str | None, _option("Report", "A column of a radiologist's verdicts.")]
+ReaderLevels = Annotated[str | None, _option("Report", "Their order, as benign,unsure,suspect.")]
+Scanner = Annotated[str | None, _option("Report", "The scanner's column. Default: from DICOM.")]
+Centre = Annotated[str | None, _option("Report", "The hospital's column.")]
+Subgroups = Annotated[str | None, _option("Report", "Columns, as A,B. Default: age and sex.")]
 
 Clinical = Annotated[Path | None, _option("Inputs", "A clinical sheet to join on exact IDs.")]
 ImagePattern = Annotated[str | None, _option("Inputs", "A folder's images, as 'scans/{ID}.dcm'.")]
@@ -128,13 +138,30 @@ def train(
     outcome: Outcome = None,
     event: Event = None,
     predictors: Predictors = None,
-    ignore: Annotated[str | None, _option("Study", "Columns to leave out, as A,B.")] = None,
+    ignore: Ignore = None,
     patient: Patient = None,
     pool: Annotated[
         str | None, _option("Study", "One result a patient: largest, mean or max.")
     ] = None,
     smote: Annotated[bool | None, _option("Study", "Balance the classes in each fold.")] = None,
-    seed: Annotated[int | None, _option("Study", "Seeds every random step. Default: 0.")] = None,
+    recipe: Recipe = None,
+    seed: Seed = None,
+    prevalence: Prevalence = None,
+    cutoff: Annotated[
+        float | None, _option("Study", "The risk that counts as positive. Default: the prevalence.")
+    ] = None,
+    test: Annotated[Path | None, _option("Test set", "Another cohort.")] = None,
+    test_share: Annotated[float | None, _option("Test set", "A random share, as 0.2.")] = None,
+    test_where: Annotated[str | None, _option("Test set", "By a column, as Site=B.")] = None,
+    test_since: Annotated[str | None, _option("Test set", "By date, as Seen=2021-01-01.")] = None,
+    reader: Reader = None,
+    reader_levels: ReaderLevels = None,
+    second_reading: Annotated[
+        str | None, _option("Report", "Findings read twice, as Margin=Margin2,Size=Size2.")
+    ] = None,
+    scanner: Scanner = None,
+    centre: Centre = None,
+    subgroups: Subgroups = None,
     params: Params = None,
     engine: Engine = None,
     equalise: Equalise = None,
@@ -146,7 +173,62 @@ def train(
     cache: Cache = None,
 ) -> None:
     """Fit and cross-validate a model, and write a run folder with its report."""
-    raise typer.Exit(_exit_status(_call("train", locals()).features))
+    run = _call("train", locals())
+    raise typer.Exit(max(_exit_status(each.features) for each in run.cohorts))
+
+
+@app.command()
+def evaluate(
+    model: Model,
+    cohort: Cohort,
+    output: OutputFolder,
+    recalibrate: Annotated[
+        bool, Option("--recalibrate", help="Also save recalibrated.zip, adjusted to this cohort.")
+    ] = False,
+    outcome: Annotated[
+        str | None, _option("Study", "Default: the column it was trained on.")
+    ] = None,
+    event: Event = None,
+    patient: Patient = None,
+    prevalence: Prevalence = None,
+    reader: Reader = None,
+    reader_levels: ReaderLevels = None,
+    scanner: Scanner = None,
+    centre: Centre = None,
+    subgroups: Subgroups = None,
+    clinical: Clinical = None,
+    image_pattern: ImagePattern = None,
+    mask_pattern: MaskPattern = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    cache: Cache = None,
+) -> None:
+    """Validate a frozen model on a new cohort, and show how that cohort differs."""
+    raise typer.Exit(_exit_status(_call("evaluate", locals()).features))
+
+
+@app.command()
+def audit(
+    cohort: Cohort,
+    output: OutputFolder,
+    outcome: Outcome = None,
+    event: Event = None,
+    predictors: Predictors = None,
+    ignore: Ignore = None,
+    patient: Patient = None,
+    recipe: Recipe = None,
+    shuffles: Annotated[int, Option(help="How many shuffled outcomes to try.")] = 5,
+    seed: Seed = None,
+    params: Params = None,
+    clinical: Clinical = None,
+    image_pattern: ImagePattern = None,
+    mask_pattern: MaskPattern = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    cache: Cache = None,
+) -> None:
+    """Show how much the leaky orders of steps in the literature would inflate the AUC."""
+    raise typer.Exit(int(_call("audit", locals()).attrs["failed"] > 0))
 
 
 @app.command()

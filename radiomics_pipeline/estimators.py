@@ -1,6 +1,7 @@
 """The steps of the pipeline, as scikit-learn estimators."""
 
 from models.boosting import TunedXGBoost
+from selection.agreement import AgreementFilter
 from selection.boruta import BorutaSelector
 from selection.lasso import LassoScore
 from selection.moderated_t import ModeratedTTest
@@ -9,6 +10,7 @@ from selection.score import RadiomicsScore
 from selection.screening import DropInvalid, ZScore
 
 __all__ = [
+    "AgreementFilter",
     "BorutaSelector",
     "DropInvalid",
     "LassoScore",

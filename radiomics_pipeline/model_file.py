@@ -21,16 +21,17 @@ from imaging.measure import Engine
 from imaging.scan import Unit
 from imaging.settings import ExtractionSettings
 from models.booster_check import check_booster
-from models.reference import Reference
+from models.reference import Reference, Summary
 from models.risk_groups import GROUPS
 from models.risk_model import RiskModel
 from radiomics_pipeline import __version__
+from radiomics_pipeline.batch.case_task import CaseTask
 from radiomics_pipeline.errors import InputError
 from radiomics_pipeline.inputs.study import Pooling
 from radiomics_pipeline.inputs.text import check_file
 from radiomics_pipeline.outputs.files import write_file
 
-FORMAT = 1
+FORMAT = 2
 FILE_NAME = "model.zip"
 MAX_MODEL_BYTES = 100_000_000
 MAX_NESTING = 20
@@ -50,18 +51,33 @@ class Imaging:
     dimensions: Literal[2, 3]
     pool: Pooling | None
 
+    def task(self) -> CaseTask:
+        # The engines agree, so a model trained through pyradiomics does not need it.
+        return CaseTask(self.settings, unit=self.unit, dimensions=self.dimensions)
+
 
 @dataclass(frozen=True)
 class Model:
-    """A trained model. The names of its fields, at every depth, are the file format."""
+    """A trained model. The names of its fields, at every depth, are the file format.
+
+    `profile` describes the training columns. Once `recalibrated`, the `reference` is the cohort
+    that it was recalibrated on.
+    """
 
     outcome: str
     patient_column: str | None
     event_name: str
     simulated: bool
+    recalibrated: bool
     imaging: Imaging | None
     steps: RiskModel
     reference: Reference
+    profile: dict[str, Summary]
+
+    @property
+    def event_level(self) -> str:
+        """The outcome's value that the risk is of."""
+        return self.event_name.removeprefix(self.outcome).removeprefix(" = ") or "yes"
 
     def __post_init__(self) -> None:
         measured = (
@@ -109,8 +125,12 @@ def load_model(path: str | PathLike[str]) -> Model:
     check_file(path, MAX_MODEL_BYTES)
     try:
         manifest, booster = _read_members(path)
-        if manifest["format"] != FORMAT:
-            raise ValueError(f"its format is {manifest['format']}, and this release reads {FORMAT}")
+        if manifest["format"] not in range(1, FORMAT + 1):
+            raise ValueError(
+                f"its format is {manifest['format']}; this release reads up to {FORMAT}"
+            )
+        if manifest["format"] == 1:
+            _from_format_1(manifest["model"])
         manifest["model"]["steps"]["trees"]["booster"] = booster
         model = _MODEL.validate_python(manifest["model"])
         check_booster(booster, len(model.steps.predictors))
@@ -125,8 +145,17 @@ def load_model(path: str | PathLike[str]) -> Model:
 
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError),
-    *(LookupError, TypeError, ValueError, OverflowError, RuntimeError),
+    *(LookupError, TypeError, ValueError, ArithmeticError, AttributeError, RuntimeError),
 )
+
+
+def _from_format_1(model: dict[str, Any]) -> None:
+    """It had no cut-off, and described no column but the score's features."""
+    steps, reference = model["steps"], model["reference"]
+    steps["threshold"] = reference["events"] / reference["rows"]
+    terms = [(steps["score"] or {}).get(part, ()) for part in ("features", "means", "scales")]
+    model["recalibrated"] = False
+    model["profile"] = {name: Summary(0, *moments) for name, *moments in zip(*terms, strict=True)}
 
 
 def _read_members(path: Path) -> tuple[Any, str]:

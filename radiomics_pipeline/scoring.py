@@ -1,6 +1,6 @@
 """Applying a model to a cohort, for `predict` and `report`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 
@@ -9,15 +9,14 @@ import pandas as pd
 
 from models.predictors import Predictor
 from models.risk_model import Explanation, RiskModel
-from radiomics_pipeline.batch.case_task import CaseTask
 from radiomics_pipeline.batch.measuring import Measurements, measure_cohort
 from radiomics_pipeline.batch.pooling import pool, pool_clinical
 from radiomics_pipeline.batch.status import Note, status_columns
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import CaseError, Problems
-from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.cohort import Cohort, load_cohort
+from radiomics_pipeline.inputs.further_cohort import read_predictors
 from radiomics_pipeline.inputs.study import CohortLike, Study
 from radiomics_pipeline.model_file import Model, load_model, model_path
 
@@ -52,7 +51,7 @@ class Request:
     model: Model
     cohort: Cohort
     clinical: pd.DataFrame
-    simulated: bool
+    study: Study
     files: list[Path]
 
     @property
@@ -66,28 +65,22 @@ def open_request(model: ModelLike, cohort: CohortLike, study: Study, files: list
     if not isinstance(model, Model):
         files = [*files, model_path(model)]
         model = load_model(model)
-    clinical = {}
-    as_trained = {"outcome": model.outcome, "pool": model.imaging and model.imaging.pool}
+    as_trained = {
+        "outcome": study.outcome or model.outcome,
+        "pool": model.imaging and model.imaging.pool,
+        "simulated": model.simulated or study.simulated,
+    }
+    study = study.model_copy(update=as_trained)
     with Problems() as problems:
-        cases = load_cohort(
-            cohort,
-            study.model_copy(update=as_trained),
-            problems,
-            usual_patient=model.patient_column,
-        )
-        for each in model.steps.clinical:
-            with problems.noting():
-                table, column = cases.table, cases.table.require(each.name)
-                is_number = each.levels is None
-                clinical[each.name] = (
-                    cells.numbers(table, column, problems)
-                    if is_number
-                    else cells.categories(table, column)
-                )
-    values = pd.DataFrame(clinical, index=range(len(cases.ids)))
-    return Request(
-        model, cases, values, model.simulated or study.simulated, [*files, *cases.files()]
-    )
+        cases = load_cohort(cohort, study, problems, usual_patient=model.patient_column)
+        as_categories = {each.name: each.levels is not None for each in model.steps.clinical}
+        values = read_predictors(cases, as_categories, problems)
+    files = [*files, *cases.files()]
+    if model.imaging is None:
+        cases = replace(cases, sources=None)
+    else:
+        cases.require_images()
+    return Request(model, cases, values, study, files)
 
 
 def score(
@@ -97,13 +90,7 @@ def score(
     cohort, inputs, measurements = request.cohort, request.clinical, None
     notes: list[Note] = [()] * len(inputs)
     if imaging is not None:
-        # The engines agree, so a model trained through pyradiomics does not need it.
-        task = CaseTask(
-            imaging.settings,
-            unit=imaging.unit,
-            dimensions=imaging.dimensions,
-            with_picture=pictures,
-        )
+        task = replace(imaging.task(), with_picture=pictures)
         measurements = measure_cohort(cohort, task.cached_in(cache), workers)
         if imaging.pool is not None:
             say(f"This model gives one risk for each patient: {cohort.grouping()}")
@@ -115,7 +102,7 @@ def score(
         notes = measurements.notes()
 
     explanation = steps.explain(inputs)
-    flags = _flags(steps, inputs, explanation.values)
+    flags = unlike_training(steps, inputs, explanation.values)
     notes = [
         note if isinstance(note, CaseError) else (*note, *own)
         for note, own in zip(notes, flags, strict=True)
@@ -123,12 +110,12 @@ def score(
     return Scored(cohort, steps, inputs, explanation, notes, measurements)
 
 
-def _flags(steps: RiskModel, inputs: pd.DataFrame, values: np.ndarray) -> list[list[str]]:
+def unlike_training(steps: RiskModel, inputs: pd.DataFrame, values: np.ndarray) -> list[list[str]]:
     """What is unlike the training data in each row."""
     flags: list[list[str]] = [[] for _ in values]
     for each, column, fill in zip(steps.predictors, values.T, steps.trees.fills, strict=True):
         for row in np.flatnonzero(each.is_far_outside(column)):
-            flags[row].append(_unlike_training(each, inputs[each.name][row]))
+            flags[row].append(_far_outside(each, inputs[each.name][row]))
         for row in np.flatnonzero(np.isnan(column)) if fill is not None else ():
             flags[row].append(f"{each.name} is missing, so a typical value stood in")
     if steps.score:
@@ -146,7 +133,7 @@ def _flags(steps: RiskModel, inputs: pd.DataFrame, values: np.ndarray) -> list[l
     return flags
 
 
-def _unlike_training(predictor: Predictor, value: object) -> str:
+def _far_outside(predictor: Predictor, value: object) -> str:
     if predictor.levels is not None:
         return f"{predictor.name} = {value} did not occur in training"
     seen = f"{predictor.low:g} to {predictor.high:g}"

@@ -1,32 +1,25 @@
 """From a cohort to a validated model."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from models.dataset import Dataset
-from models.metrics import estimate_all
+from models.learning_curve import learning_curve
 from models.reference import Reference
-from models.risk_model import RiskModel
-from models.validation import Validated, validate
-from radiomics_pipeline.batch.case_task import CaseTask
-from radiomics_pipeline.batch.cohort_checks import common_geometry, find_duplicates
+from models.validation import Mapper, Validated, sample_of, validate
+from radiomics_pipeline.analysis import cohort, explanation, performance, selection
+from radiomics_pipeline.analysis.performance import APPARENT, CROSS_VALIDATION, TEST, Assessed
 from radiomics_pipeline.batch.compilation import announcing
-from radiomics_pipeline.batch.measuring import measure_cohort
-from radiomics_pipeline.batch.pooling import pool, pool_clinical
-from radiomics_pipeline.batch.status import status_columns, tell_problems
 from radiomics_pipeline.batch.workers import Workers
-from radiomics_pipeline.console import say, with_progress
-from radiomics_pipeline.errors import counted
-from radiomics_pipeline.inputs.cohort import Cohort
+from radiomics_pipeline.console import with_progress
 from radiomics_pipeline.inputs.study import Study
-from radiomics_pipeline.inputs.study_data import StudyData, check_class_sizes
-from radiomics_pipeline.model_file import Imaging, Model
+from radiomics_pipeline.inputs.study_data import Cases
+from radiomics_pipeline.model_file import Model
+from radiomics_pipeline.preparation import Part, Prepared, prepare
 
 
 @dataclass(frozen=True)
@@ -35,125 +28,101 @@ class Run:
 
     Attributes
     ----------
-    features
-        Every row of the cohort, as `extract` gives it.
     predictions
-        Held-out risks: `ID, patient, outcome, repeat, fold, risk`.
-    left_out
-        How many rows did not reach the model, for each reason.
+        Cross-validated risks: `ID, patient, outcome, repeat, fold, risk`.
+    test_predictions
+        `ID, patient, outcome, risk, risk_group`, or None without a test set.
+    tables
+        The numbers behind every table and figure of the report, by name.
+    cohorts
+        The training cohort, and the test cohort if it is another.
     """
 
     study: Study
     model: Model
-    features: pd.DataFrame
     predictions: pd.DataFrame
-    left_out: dict[str, int]
-    data: Dataset
+    test_predictions: pd.DataFrame | None
+    tables: dict[str, pd.DataFrame]
+    cohorts: list[Prepared]
+    training: Part
     validated: Validated
 
     @property
+    def features(self) -> pd.DataFrame:
+        """Every row of the cohort, as `extract` gives it."""
+        return self.cohorts[0].features
+
+    @property
     def metrics(self) -> dict[str, Any]:
-        estimates = self.model.reference.metrics
-        return {
-            "simulated": self.study.simulated,
-            "cross_validation": {name: asdict(each) for name, each in estimates.items()},
-            "test": {},
-        }
-
-
-@dataclass(frozen=True)
-class _Units:
-    """What is scored: rows, or pooled patients. `rows` are those of the whole cohort."""
-
-    cohort: Cohort
-    rows: np.ndarray
-    groups: np.ndarray  # which units must share a fold
-    measured: np.ndarray
-    radiomics: pd.DataFrame
-    imaging: Imaging | None = None
+        found = {"cross_validation": CROSS_VALIDATION, "test": TEST, "training_apparent": APPARENT}
+        return {"simulated": self.study.simulated} | performance.as_metrics(self.tables, found)
 
 
 def train_on(
-    cohort: Cohort, known: StudyData, study: Study, workers: Workers, cache: Path | None
+    cases: Cases, further: Cases | None, study: Study, workers: Workers, cache: Path | None
 ) -> Run:
-    study = _resolved(study, cohort, known)
-    rows = np.arange(len(cohort.ids))
-    if cohort.sources is None:
-        features = cohort.beside_inputs(status_columns([()] * len(rows), cohort))
-        everyone = np.ones(len(rows), bool)
-        units = _Units(cohort, rows, np.array(cohort.patients), everyone, pd.DataFrame(index=rows))
-    else:
-        features, units = _measure(cohort, known, study, workers, cache)
+    study = _resolved(study, cases)
+    prepared, training, test = prepare(*cases, study, workers, cache).split(study)
+    cohorts = [prepared]
+    if further is not None:
+        other = prepare(*further, study, workers, cache, prepared.imaging).apart_from(prepared)
+        cohorts, test = [prepared, other], other.as_test()
 
-    events = known.events[units.rows]
-    check_class_sizes(np.where(units.measured, events, np.nan), units.groups, cohort, study)
-    has_outcome = ~np.isnan(events)
-    left_out = {f"Excluded: {reason}": count for reason, count in cohort.excluded.items()}
-    left_out["Pooled with another of the patient's rows"] = len(rows) - len(units.rows)
-    left_out["No outcome"] = int((~has_outcome).sum())
-    left_out["Image or mask unusable"] = int((has_outcome & ~units.measured).sum())
-    if left_out["No outcome"]:
-        say(f"{counted(left_out['No outcome'], 'row')} left out for having no outcome")
+    data = training.data
+    validated = validate(study, data, test.data if test else None, in_workers(workers, "Fitting"))
+    steps, assessed = validated.model, {CROSS_VALIDATION: Assessed(validated.held_out, training)}
+    if test is not None and validated.test is not None:
+        assessed[TEST] = Assessed(validated.test, test)
+    assessed[APPARENT] = Assessed(sample_of(study, steps, data), training)
+    tables = performance.tables(assessed, steps, in_workers(workers, "Analysing"))
+    if study.analyses.learning_curve:
+        tables["learning_curve"] = learning_curve(
+            study, data, validated, in_workers(workers, "Learning curve")
+        )
+    tables |= cohort.of_training(cohorts, training, test, validated, study)
+    tables |= selection.tables(validated, training, test)
+    tables |= explanation.tables(steps, data, validated.held_out)
 
-    used = np.flatnonzero(has_outcome & units.measured)
-    clinical = (
-        pool_clinical(known.clinical, cohort.patients, units.rows) if study.pool else known.clinical
-    )
-    table = pd.concat([units.radiomics, clinical], axis=1)
-    data = Dataset(table, tuple(units.radiomics), events == 1, units.groups).rows(used)
-    validated = validate(study, data, partial(_fit_in_workers, workers))
-
-    ids, patients = (np.array(each)[used] for each in (units.cohort.ids, units.cohort.patients))
-    metrics = estimate_all(validated.risks(), data.event, data.patients, study.seed)
+    held_out = performance.of_sample(tables, CROSS_VALIDATION)
     model = Model(
-        known.outcome,
-        study.patient,
-        known.event_name,
-        study.simulated,
-        units.imaging,
-        RiskModel.of(validated.pipeline),
-        Reference.of(validated, data.event, patients, metrics),
+        outcome=cases.known.outcome,
+        patient_column=study.patient,
+        event_name=cases.known.event_name,
+        simulated=study.simulated,
+        recalibrated=False,
+        imaging=prepared.imaging,
+        steps=steps,
+        reference=Reference.of(validated.held_out, len(set(training.patients)), held_out),
+        profile=cohort.profile(steps, data),
     )
-    described = pd.DataFrame({"ID": ids, "patient": patients, "outcome": data.event.astype(int)})
-    held_out = validated.held_out.join(described, on="row")
-    predictions = held_out[["ID", "patient", "outcome", "repeat", "fold", "risk"]]
-    left_out = {reason: count for reason, count in left_out.items() if count}
-    return Run(study, model, features, predictions, left_out, data, validated)
+    tested = performance.predictions(assessed[TEST]) if TEST in assessed else None
+    predictions = _cross_validated(training, validated)
+    return Run(study, model, predictions, tested, tables, cohorts, training, validated)
 
 
-def _resolved(study: Study, cohort: Cohort, known: StudyData) -> Study:
+def in_workers(workers: Workers, description: str) -> Mapper:
+    def mapper(work: Callable[[Any], Any], items: Sequence[Any]) -> Iterator[Any]:
+        return with_progress(workers.map(partial(announcing, work), items), len(items), description)
+
+    return mapper
+
+
+def _resolved(study: Study, cases: Cases) -> Study:
     found = {
-        "outcome": known.outcome,
-        "event": known.event_level,
-        "predictors": tuple(known.clinical),
-        "patient": study.patient or cohort.roles.get("patient"),
+        "outcome": cases.known.outcome,
+        "event": cases.known.event_level,
+        "predictors": tuple(cases.known.clinical),
+        "patient": study.patient or cases.cohort.roles.get("patient"),
     }
     return study.model_copy(update=found)
 
 
-def _measure(
-    cohort: Cohort, known: StudyData, study: Study, workers: Workers, cache: Path | None
-) -> tuple[pd.DataFrame, _Units]:
-    task = CaseTask(study.extraction, study.engine, with_fingerprint=True).cached_in(cache)
-    measurements = measure_cohort(cohort, task, workers)
-    duplicates = find_duplicates(measurements, known.events)
-    measurements = measurements.with_warnings(duplicates.warnings)
-    features = measurements.table()
-    tell_problems(features, cohort)
-    if duplicates.warnings:
-        say("Patients who share a picture are kept in one fold")
-    imaging = Imaging(study.extraction, study.engine, *common_geometry(measurements), study.pool)
-
-    rows = np.arange(len(cohort.ids))
-    if study.pool is not None:
-        measurements, rows = pool(measurements, study.pool)
-    groups, radiomics = duplicates.groups[rows], measurements.features()
-    return features, _Units(
-        measurements.cohort, rows, groups, measurements.succeeded, radiomics, imaging
-    )
-
-
-def _fit_in_workers(
-    workers: Workers, fit: Callable[[Any], Any], samples: Sequence[Any]
-) -> Iterator[Any]:
-    return with_progress(workers.map(partial(announcing, fit), samples), len(samples), "Fitting")
+def _cross_validated(training: Part, validated: Validated) -> pd.DataFrame:
+    described = training.described()
+    parts = [
+        described.iloc[fold.held_out].assign(
+            repeat=fold.repeat, fold=fold.number, risk=trial.scored["risks"]
+        )
+        for fold, trial in zip(validated.folds, validated.trials, strict=True)
+    ]
+    return pd.concat(parts).sort_index().sort_values("repeat", kind="stable", ignore_index=True)

@@ -24,6 +24,8 @@ class BorutaSelector(SupportSelector, AllowsMissing, BinaryOutcomeEstimator):
         "confirmed", "tentative" or "rejected" for each column.
     importances_
         (rounds, columns): the importance in each round, NaN once a column was rejected.
+    shadows_
+        The best shuffled copy's importance in each round.
     """
 
     __metadata_request__fit: ClassVar = {"groups": True}
@@ -45,8 +47,9 @@ class BorutaSelector(SupportSelector, AllowsMissing, BinaryOutcomeEstimator):
         columns, event = self._training_data(X, y)
         binned = bin_columns(columns)
         order = self._canonical_order(binned.astype(np.float64))
+        forest = ImportanceForest(patient_codes(groups, len(event)))
         boruta = BorutaPy(
-            ImportanceForest(patient_codes(groups, len(event))),
+            forest,
             n_estimators=self.n_estimators,
             alpha=self.alpha,
             two_step=False,  # Bonferroni, as in R
@@ -62,6 +65,9 @@ class BorutaSelector(SupportSelector, AllowsMissing, BinaryOutcomeEstimator):
         confirmed, tentative = boruta.ranking_[back] == 1, boruta.support_weak_[back]
         self.decisions_ = np.select([confirmed, tentative], ["confirmed", "tentative"], "rejected")
         self.importances_ = boruta.importance_history_[1:, back]
+        real = (~np.isnan(self.importances_)).sum(axis=1)
+        rounds = zip(forest.history_, real, strict=True)
+        self.shadows_ = np.array([found[count:].max() for found, count in rounds])
         self.n_iter_ = len(self.importances_)
         self.support_ = confirmed | tentative
         if not self.support_.any():

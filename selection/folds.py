@@ -24,16 +24,30 @@ def patient_folds(
     Patients are shuffled, sorted by their share of events and dealt out in turn. With few
     patients there are fewer folds, and a fold whose training rows lack a class is left out.
     """
-    patients = patient_codes(groups, len(event))
-    event_share = np.bincount(patients, weights=event) / np.bincount(patients)
-    shuffled = np.random.default_rng(seed).permutation(len(event_share))
-    dealt = shuffled[np.argsort(event_share[shuffled], kind="stable")]
-    fold_of_row = (np.argsort(dealt) % folds)[patients]
+    turns = _turns(event, groups, seed)
+    fold_of_row = turns % folds
     splits = [
         (np.flatnonzero(fold_of_row != fold), np.flatnonzero(fold_of_row == fold))
-        for fold in range(min(folds, len(dealt)))
+        for fold in range(min(folds, turns.max() + 1))
     ]
     splits = [split for split in splits if 0 < event[split[0]].sum() < len(split[0])]
     if not splits:
         raise ValueError("There are too few patients in each class to make folds.")
     return splits
+
+
+def patient_share(
+    event: np.ndarray, groups: ArrayLike | None, share: float, seed: int | None
+) -> np.ndarray:
+    """Mark the rows of a stratified, random `share` of the patients, rounded up."""
+    turns = _turns(event, groups, seed)
+    return np.ceil(((turns + 1) * share).round(9)) > np.ceil((turns * share).round(9))
+
+
+def _turns(event: np.ndarray, groups: ArrayLike | None, seed: int | None) -> np.ndarray:
+    """For each row, its patient's place in the order of dealing."""
+    patients = patient_codes(groups, len(event))
+    event_share = np.bincount(patients, weights=event) / np.bincount(patients)
+    shuffled = np.random.default_rng(seed).permutation(len(event_share))
+    dealt = shuffled[np.argsort(event_share[shuffled], kind="stable")]
+    return np.argsort(dealt)[patients]

@@ -29,7 +29,10 @@ def bin_columns(columns: np.ndarray) -> np.ndarray:
 
 
 class ImportanceForest(BaseEstimator):
-    """Takes binned columns. Each tree draws whole `patients` into its bag."""
+    """Takes binned columns. Each tree draws whole `patients` into its bag.
+
+    `history_` holds the importances of every fit, because BorutaPy forgets the shadows'.
+    """
 
     def __init__(
         self,
@@ -54,6 +57,7 @@ class ImportanceForest(BaseEstimator):
         )
         error = losses.std(axis=0) / np.sqrt(self.n_estimators)
         self.feature_importances_ = losses.mean(axis=0) / np.where(error > 0, error, np.inf)
+        self.history_ = [*getattr(self, "history_", ()), self.feature_importances_]
         return self
 
 

@@ -1,14 +1,12 @@
 """The radiomics score: the whole selection chain, cross-fitted."""
 
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn import config_context
 from sklearn.base import TransformerMixin, clone
-from sklearn.feature_selection import SelectorMixin
 from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from selection.base import AllowsMissing, BinaryOutcomeEstimator
 from selection.folds import patient_codes, patient_folds
@@ -19,6 +17,17 @@ from selection.mrmr import MRMRSelector
 from selection.screening import DropInvalid, ZScore
 
 
+class _Rows(NamedTuple):
+    columns: np.ndarray
+    event: np.ndarray
+    patients: np.ndarray
+    repeats: dict[str, np.ndarray]  # further measurements of the columns, by fit parameter
+
+    def take(self, rows: np.ndarray) -> "_Rows":
+        repeats = {name: each[rows] for name, each in self.repeats.items()}
+        return _Rows(self.columns[rows], self.event[rows], self.patients[rows], repeats)
+
+
 class RadiomicsScore(TransformerMixin, AllowsMissing, BinaryOutcomeEstimator):
     """Drop invalid columns, z-score, apply the `selectors` in turn, and score with the `lasso`.
 
@@ -27,17 +36,21 @@ class RadiomicsScore(TransformerMixin, AllowsMissing, BinaryOutcomeEstimator):
     `transform` uses the chain fitted on every row. The two therefore differ, as they do for
     scikit-learn's `TargetEncoder`.
 
+    A `second_reading` of X, in the same units, goes to the selectors that take one.
+
     Attributes
     ----------
     chain_
         The fitted steps, as a pipeline.
     formula_
         The score in terms of the original columns.
+    offered_
+        For each step's name, the indices of the columns that reached it, in the order that it saw.
     funnel_
         How many columns were left after each step.
     """
 
-    __metadata_request__fit: ClassVar = {"groups": True}
+    __metadata_request__fit: ClassVar = {"groups": True, "second_reading": True}
 
     def __init__(
         self,
@@ -52,31 +65,36 @@ class RadiomicsScore(TransformerMixin, AllowsMissing, BinaryOutcomeEstimator):
         self.cv = cv
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        columns, event = self._training_data(X, y)
-        names = getattr(self, "feature_names_in_", np.arange(columns.shape[1]).astype(str))
-        self._order = self._canonical_order(columns)
-        self.chain_, self._used, self.formula_ = self._fit_chain(
-            columns, event, patient_codes(groups, len(event)), names
-        )
-        self.funnel_ = {"features": columns.shape[1]}
-        for step in _selectors_in(self.chain_):
-            self.funnel_[type(step).__name__] = int(step.get_support().sum())
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        second_reading: ArrayLike | None = None,
+    ) -> Self:
+        rows = self._rows(X, y, groups, second_reading)
+        self._order = self._canonical_order(rows.columns)
+        self.chain_, self.offered_, self._used, self.formula_ = self._fit_chain(rows)
+        left = [*map(len, self.offered_.values()), len(self._used)]
+        self.funnel_ = dict(zip(["features", *self.offered_], left, strict=True))
+        self.funnel_.pop(ZScore.__name__, None)
         self.funnel_[LassoScore.__name__] = len(self._used)
         return self
 
     def fit_transform(
-        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        second_reading: ArrayLike | None = None,
     ) -> np.ndarray:
-        self.fit(X, y, groups)
-        columns, event = self._training_data(X, y)
-        patients, names = patient_codes(groups, len(event)), np.arange(columns.shape[1])
-        scores = np.full(len(event), _log_odds(event))
-        for training, held_out in patient_folds(event, patients, self.cv, self.random_state):
-            _, used, formula = self._fit_chain(
-                columns[training], event[training], patients[training], names
-            )
-            scores[held_out] = formula.score(columns[np.ix_(held_out, used)])
+        self.fit(X, y, groups, second_reading)
+        rows = self._rows(X, y, groups, second_reading)
+        scores = np.full(len(rows.event), _log_odds(rows.event))
+        folds = patient_folds(rows.event, rows.patients, self.cv, self.random_state)
+        for training, held_out in folds:
+            *_, used, formula = self._fit_chain(rows.take(training))
+            scores[held_out] = formula.score(rows.columns[np.ix_(held_out, used)])
         return scores[:, None]
 
     def transform(self, X: ArrayLike) -> np.ndarray:
@@ -87,34 +105,46 @@ class RadiomicsScore(TransformerMixin, AllowsMissing, BinaryOutcomeEstimator):
         check_is_fitted(self)
         return np.array([SCORE], object)
 
+    def _rows(
+        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None, second_reading: ArrayLike | None
+    ) -> _Rows:
+        columns, event = self._training_data(X, y)
+        given = {"second_reading": second_reading}
+        repeats = {name: np.asarray(each) for name, each in given.items() if each is not None}
+        return _Rows(columns, event, patient_codes(groups, len(event)), repeats)
+
     def _fit_chain(
-        self, columns: np.ndarray, event: np.ndarray, patients: np.ndarray, names: np.ndarray
-    ) -> tuple[Pipeline, np.ndarray, Formula]:
-        """Return the chain, the indices of the columns that its score uses, and its formula."""
+        self, rows: _Rows
+    ) -> tuple[Pipeline, dict[str, np.ndarray], np.ndarray, Formula]:
+        """Return the chain, what each step was offered, the score's columns, and its formula."""
         selectors = (ModeratedTTest(), MRMRSelector()) if self.selectors is None else self.selectors
         lasso = self.lasso or LassoScore(random_state=self.random_state)
         chain = clone(make_pipeline(DropInvalid(), ZScore(), *selectors, lasso))
-        if not chain[0].fit(columns).support_.any():
-            none = self._order[:0]
-            return chain[:1], none, Formula.of([], columns[:, none], none, _log_odds(event))
         # Arrays, because frames of a thousand columns cost more to check than to fit.
-        with config_context(enable_metadata_routing=True, transform_output="default"):
-            chain.fit(columns[:, self._order], event, groups=patients)
+        left, current, offered = self._order, rows.columns[:, self._order], {}
+        for _, step in chain.steps:
+            offered[type(step).__name__] = left
+            given = {"groups": rows.patients} if has_fit_parameter(step, "groups") else {}
+            repeats = {
+                name: each[..., left]
+                for name, each in rows.repeats.items()
+                if has_fit_parameter(step, name)
+            }
+            # Repeat measurements are compared with the columns in their own units.
+            step.fit(rows.columns[:, left] if repeats else current, rows.event, **given, **repeats)
+            if hasattr(step, "get_support"):
+                left, current = left[step.get_support()], current[:, step.get_support()]
+            elif step is not chain[-1]:
+                current = np.asarray(step.transform(current))
+            if len(left) == 0:
+                constant = Formula.of([], rows.columns[:, left], left, _log_odds(rows.event))
+                return chain[: len(offered)], offered, left, constant
 
-        offered = self._order
-        for step in _selectors_in(chain):
-            offered = offered[step.get_support()]
+        names = getattr(self, "feature_names_in_", np.arange(self.n_features_in_))
         weights, intercept = chain[-1].coef_, chain[-1].intercept_
-        used = offered[weights != 0]
-        return (
-            chain,
-            used,
-            Formula.of(names[used], columns[:, used], weights[weights != 0], intercept),
-        )
-
-
-def _selectors_in(chain: Pipeline) -> list[SelectorMixin]:
-    return [step for _, step in chain.steps if hasattr(step, "get_support")]
+        used = left[weights != 0]
+        formula = Formula.of(names[used], rows.columns[:, used], weights[weights != 0], intercept)
+        return chain, offered, used, formula
 
 
 def _log_odds(event: np.ndarray) -> float:

@@ -39,6 +39,7 @@ class Case:
     field_of_view: Box | None = None  # the tissue panel, if the file marks it
     warnings: tuple[str, ...] = ()
     colour_of: ColourOf | None = None
+    scanner: str | None = None
 
 
 def read_case(source: CaseSource) -> Case:
@@ -62,7 +63,7 @@ def read_case(source: CaseSource) -> Case:
         if pixels.shape[1:] != image.shape[1:]:
             raise CaseError("its frames differ in size")
         case = _calibrated(pixels, roi, image, source.spacing)
-        return replace(case, frame=frame, colour_of=colour_of)
+        return replace(case, frame=frame, colour_of=colour_of, scanner=image.scanner)
 
 
 def _read_mask(source: Source, image: ImageFile) -> MaskFile:

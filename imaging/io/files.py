@@ -38,6 +38,8 @@ class ImageFile:
         A pixel's height over its width, which an uncalibrated file may still state.
     instance_uids, frame_of_reference
         What a DICOM outline refers to: one UID for each slice, or one for all frames.
+    scanner
+        Its maker and model, which identify no patient or hospital.
     """
 
     shape: tuple[int, ...]
@@ -50,6 +52,7 @@ class ImageFile:
     aspect: float = 1.0
     instance_uids: tuple[str, ...] = ()
     frame_of_reference: str | None = None
+    scanner: str | None = None
     warnings: tuple[str, ...] = ()
 
 

@@ -7,6 +7,8 @@ import numpy as np
 from imaging.io.case import Case
 from imaging.scan import Roi, crop, whole_box
 
+CALLIPERS = "callipers or text seem to lie in the lesion"
+
 # Grey values are those of an 8-bit display.
 _STROKE_CONTRAST = 70
 _STROKE_OVER_GRAIN = 7
@@ -29,7 +31,7 @@ def find_artefacts(case: Case) -> tuple[str, ...]:
     inside, on_display = roi.to_mask(scan.pixels.shape), pixels.dtype == np.uint8
     found = []
     if on_display and _stroke_pixels(scan.pixels, inside) >= _STROKE_PIXELS:
-        found.append("callipers or text seem to lie in the lesion")
+        found.append(CALLIPERS)
     if _coloured_pixels(case) >= _COLOUR_PIXELS:
         found.append("colour flow or coloured marks lie in the lesion")
     if _is_hollow(roi.mask):
@@ -69,18 +71,23 @@ def _coloured_pixels(case: Case) -> int:
     if max(np.abs(red - green).max(), np.abs(blue - green).max()) < _CHROMA_OFF_TINT:
         return 0
 
-    # The tint is learned from the whole frame, of which flow fills only a small part.
-    frame = case.scan.pixels
-    sample = case.colour_of(whole_box(frame.shape))[::4, ::4]
-    greys, chromas = frame[::4, ::4].ravel(), _chroma(sample).reshape(-1, 2)
-    # It grows with the grey value from black, so one ratio describes it, save near white.
-    lit = (greys > _TISSUE) & (greys < 200)
-    ratio = np.median(chromas[lit] / greys[lit, None], axis=0) if lit.any() else np.zeros(2)
-    found = _chroma(colour[case.roi.mask])
-    grey = frame[case.roi.box][case.roi.mask]
+    ratio, found = tint_of(case, step=4), _chroma(colour[case.roi.mask])
+    grey = case.scan.pixels[case.roi.box][case.roi.mask]
     strength = (found @ ratio / max(ratio @ ratio, 1e-9)).clip(0, 2.0 * grey)
     off_tint = np.abs(found - strength[:, None] * ratio).max(axis=1)
     return int(np.count_nonzero(off_tint > _CHROMA_OFF_TINT))
+
+
+def tint_of(case: Case, *, step: int) -> np.ndarray:
+    """Red and blue less green, over grey. Flow fills too little of a frame to move the median."""
+    frame = case.scan.pixels
+    if case.colour_of is None or frame.ndim != 2:
+        return np.zeros(2)
+    sample = case.colour_of(whole_box(frame.shape))[::step, ::step]
+    greys, chromas = frame[::step, ::step].ravel(), _chroma(sample).reshape(-1, 2)
+    # It grows with the grey value from black, so one ratio describes it, save near white.
+    lit = (greys > _TISSUE) & (greys < 200)
+    return np.median(chromas[lit] / greys[lit, None], axis=0) if lit.any() else np.zeros(2)
 
 
 def _chroma(colour: np.ndarray) -> np.ndarray:

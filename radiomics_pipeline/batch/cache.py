@@ -17,6 +17,7 @@ import numpy as np
 import imaging
 from imaging.io.case import CaseSource
 from imaging.io.formats import names_a_data_file
+from imaging.quality.acquisition import Acquisition
 from imaging.quality.duplicates import Fingerprint
 from imaging.scan import Unit
 from radiomics_pipeline.batch.measured import Measured
@@ -89,9 +90,8 @@ def _digest(path: Path) -> str:
 
 
 def _encode(measured: Measured) -> bytes:
-    record = {
-        name: getattr(measured, name) for name in ("spacing", "unit", "pixels", "frame", "warnings")
-    }
+    plain = ("spacing", "unit", "pixels", "frame", "warnings", "acquisition")
+    record = {name: getattr(measured, name) for name in plain}
     record["fingerprint"] = measured.fingerprint and [
         it.tobytes().hex() for it in measured.fingerprint
     ]
@@ -113,6 +113,7 @@ def _decode(entry: bytes) -> Measured | None:
         record["pixels"],
         record["frame"],
         tuple(record["warnings"]),
+        Acquisition(*record["acquisition"]),
         fingerprint=Fingerprint(*patterns) if patterns else None,
         reused=True,
     )

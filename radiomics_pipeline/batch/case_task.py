@@ -9,6 +9,7 @@ import numpy as np
 from imaging.errors import CaseError
 from imaging.io.case import Case, CaseSource, read_case
 from imaging.measure import Engine, measure_case
+from imaging.quality.acquisition import Acquisition, acquisition_of
 from imaging.quality.artefacts import find_artefacts
 from imaging.quality.duplicates import fingerprint
 from imaging.scan import Unit
@@ -61,13 +62,15 @@ class CaseTask:
         original = read_case(source)
         case = self._as_demanded(original)
         measurement = announcing(measure_case, case, self.settings, self.engine)
+        artefacts = find_artefacts(case) if self.with_checks else ()
         measured = Measured(
             measurement.values,
             case.scan.spacing,
             case.scan.unit,
             int(np.count_nonzero(case.roi.mask)),
             case.frame,
-            measurement.warnings + (find_artefacts(case) if self.with_checks else ()),
+            measurement.warnings + artefacts,
+            acquisition_of(case, artefacts) if self.with_checks else Acquisition(),
             fingerprint(case) if self.with_fingerprint else None,
         )
         if not self.with_picture:

@@ -10,8 +10,9 @@ from scipy.sparse.csgraph import connected_components
 
 from imaging.quality.duplicates import alike
 from imaging.scan import Unit
+from radiomics_pipeline.batch.measured import Measured
 from radiomics_pipeline.batch.measuring import Measurements
-from radiomics_pipeline.errors import InputError, listed
+from radiomics_pipeline.errors import CaseError, InputError, listed
 
 
 @dataclass(frozen=True)
@@ -44,12 +45,7 @@ def common_geometry(measurements: Measurements) -> tuple[Unit, Literal[2, 3]]:
 
 def find_duplicates(measurements: Measurements, events: np.ndarray | None) -> Duplicates:
     cohort = measurements.cohort
-    prints = {row: it.fingerprint for row, it in measurements.measured.items() if it.fingerprint}
-    rows = list(prints)
-    same_frame, same_lesion = (
-        {(rows[first], rows[later]) for first, later in alike([it[part] for it in prints.values()])}
-        for part in (0, 1)
-    )
+    same_frame, same_lesion = _alike(measurements.results)
     patients = np.unique(cohort.patients, return_inverse=True)[1]
     partners: defaultdict[int, list[str]] = defaultdict(list)
     links = []
@@ -71,3 +67,25 @@ def find_duplicates(measurements: Measurements, events: np.ndarray | None) -> Du
         for row, names in partners.items()
     }
     return Duplicates(warnings, connected_components(graph, directed=False)[1][patients])
+
+
+def also_in(ours: Measurements, theirs: Measurements) -> list[int]:
+    """Our rows whose picture is one of theirs."""
+    same_frame, same_lesion = _alike([*ours.results, *theirs.results])
+    return [
+        first for first, later in same_frame | same_lesion if first < len(ours.results) <= later
+    ]
+
+
+def _alike(results: list[Measured | CaseError]) -> list[set[tuple[int, int]]]:
+    """The pairs of rows with the same frame, and those with the same lesion."""
+    prints = {
+        row: each.fingerprint
+        for row, each in enumerate(results)
+        if isinstance(each, Measured) and each.fingerprint
+    }
+    rows = list(prints)
+    return [
+        {(rows[first], rows[later]) for first, later in alike([it[part] for it in prints.values()])}
+        for part in (0, 1)
+    ]

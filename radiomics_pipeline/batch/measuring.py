@@ -1,6 +1,6 @@
 """Measuring every case of a cohort."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
@@ -15,8 +15,9 @@ from radiomics_pipeline.batch.measured import Measured
 from radiomics_pipeline.batch.status import Note, status_columns
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say, with_progress
-from radiomics_pipeline.errors import CaseError, InputError, counted
+from radiomics_pipeline.errors import CaseError, counted
 from radiomics_pipeline.inputs.cohort import Cohort
+from radiomics_pipeline.inputs.sources import files_of
 
 _CASES_FOR_A_WORKER = 16  # fewer take less time than a worker needs to start
 
@@ -50,6 +51,34 @@ class Measurements:
             values[row, places[each.dimensions]] = each.values
         return pd.DataFrame(values, columns=columns, copy=False)
 
+    def second_reading(self) -> np.ndarray | None:
+        """The features of the second outlines, with NaN in the rows that have none."""
+        twice = {row: it for row, it in self.measured.items() if it.second_reading is not None}
+        if not twice:
+            return None
+        values = np.full((len(self.results), len(next(iter(twice.values())).values)), np.nan)
+        values[list(twice)] = [each.second_reading for each in twice.values()]
+        return values
+
+    def size(self) -> pd.DataFrame:
+        return self._by_row(["Lesion diameter"], lambda each: [each.diameter]).astype(float)
+
+    def acquisition(self) -> pd.DataFrame:
+        def describe(each: Measured) -> list[object]:
+            scanner, *flags = each.acquisition
+            return [each.spacing[-1], scanner, *("yes" if flag else "no" for flag in flags)]
+
+        names = ["Pixel width", "Scanner", "Tint", "Callipers"]
+        return self._by_row(names, describe).astype({"Pixel width": float})
+
+    def _by_row(
+        self, names: list[str], describe: Callable[[Measured], list[object]]
+    ) -> pd.DataFrame:
+        rows = [
+            describe(it) if isinstance(it, Measured) else [None] * len(names) for it in self.results
+        ]
+        return pd.DataFrame(rows, columns=names, dtype=object)
+
     def notes(self) -> list[Note]:
         return [each if isinstance(each, CaseError) else each.warnings for each in self.results]
 
@@ -75,14 +104,20 @@ class Measurements:
 
 
 def measure_cohort(cohort: Cohort, task: CaseTask, workers: Workers) -> Measurements:
-    sources = cohort.sources
-    if sources is None:
-        raise InputError(
-            f"{cohort.table.name} has no Image and Mask columns. "
-            "If it calls them something else, run `radpipe init` on it."
+    sources = cohort.require_images()
+    done = Measurements(cohort, task.settings, measure_sources(sources, task, workers, "Measuring"))
+    if reused := sum(each.reused for each in done.measured.values()):
+        say(
+            f"{reused:,} of {counted(len(sources), 'case')} were unchanged, and came from the cache"
         )
+    return done
+
+
+def measure_sources(
+    sources: Sequence[CaseSource | CaseError], task: CaseTask, workers: Workers, description: str
+) -> list[Measured | CaseError]:
     # Files are decoded in a worker even with one job, so that a crash costs only that case.
-    in_memory = cohort.files() == cohort.tables and workers.cluster is None
+    in_memory = not files_of(sources) and workers.cluster is None
     results: Iterator[Measured | CaseError]
     if in_memory and (workers.jobs == 1 or len(sources) <= _CASES_FOR_A_WORKER):
         results = map(task, sources)
@@ -90,14 +125,7 @@ def measure_cohort(cohort: Cohort, task: CaseTask, workers: Workers) -> Measurem
         # Small chunks balance a short batch; large ones spare a long batch the messages.
         chunk_size = min(max(len(sources) // 100, 4), 32)
         results = workers.map(task, sources, chunk_size=chunk_size, if_killed=_killed)
-    done = Measurements(
-        cohort, task.settings, list(with_progress(results, len(sources), "Measuring"))
-    )
-    if reused := sum(each.reused for each in done.measured.values()):
-        say(
-            f"{reused:,} of {counted(len(sources), 'case')} were unchanged, and came from the cache"
-        )
-    return done
+    return list(with_progress(results, len(sources), description))
 
 
 def _killed(source: CaseSource | CaseError) -> CaseError:

@@ -1,6 +1,5 @@
 """One row for each patient, from several images or lesions."""
 
-import math
 from dataclasses import replace
 
 import numpy as np
@@ -44,10 +43,14 @@ def _pooled(
         if isinstance(result, CaseError):
             return row, result  # it may have been the lesion that matters
         measured[row] = result
-    row = max(measured, key=lambda row: measured[row].pixels * math.prod(measured[row].spacing))
+    row = max(measured, key=lambda row: measured[row].diameter)
     if rule is Pooling.LARGEST:
         return row, measured[row]
     combine = np.mean if rule is Pooling.MEAN else np.max
     values = combine([each.values for each in measured.values()], axis=0)
     warnings = dict.fromkeys(warning for each in measured.values() for warning in each.warnings)
-    return row, replace(measured[row], values=values, warnings=tuple(warnings))
+    again = [each.second_reading for each in measured.values() if each.second_reading is not None]
+    second = combine(again, axis=0) if len(again) == len(measured) else None
+    return row, replace(
+        measured[row], values=values, warnings=tuple(warnings), second_reading=second
+    )

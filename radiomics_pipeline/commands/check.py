@@ -1,7 +1,7 @@
 """`radpipe check`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from radiomics_pipeline.batch.case_task import CaseTask
 from radiomics_pipeline.batch.cohort_checks import common_geometry, find_duplicates
 from radiomics_pipeline.batch.measuring import measure_cohort
+from radiomics_pipeline.batch.second_reader import with_second_reading
 from radiomics_pipeline.batch.status import status_columns, tell_problems
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say
@@ -68,12 +69,13 @@ def check(
     if page is not None:
         check_outputs([page], [*files, *cases.files()])
 
-    measurements = None
+    measurements, workers = None, Workers(jobs, cluster)
     if cases.sources is None:
         record = status_columns([()] * len(cases.ids), cases)
     else:
         task = CaseTask(study.extraction, with_fingerprint=True, with_picture=page is not None)
-        measurements = measure_cohort(cases, task, Workers(jobs, cluster))
+        measurements = measure_cohort(cases, task, workers)
+        measurements = with_second_reading(measurements, replace(task, with_picture=False), workers)
         measurements = measurements.with_warnings(find_duplicates(measurements, events).warnings)
         record = measurements.record()
         with problems.noting():

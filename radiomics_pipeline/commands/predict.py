@@ -50,5 +50,8 @@ def predict(
     if output is not None:
         write_table(table, Path(output))
         done = f"{table['risk'].count():,} of {counted(len(table), 'case')}"
-        say(f"Wrote risks for {done} to {output}{' (from simulated data)' * request.simulated}")
+        say(
+            f"Wrote risks for {done} to "
+            f"{output}{' (from simulated data)' * request.study.simulated}"
+        )
     return table

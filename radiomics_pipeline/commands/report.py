@@ -40,7 +40,7 @@ def report(
     check_outputs([index, *paths], request.files)
 
     scored = score(request, Workers(jobs, cluster), pictures=True)
-    pages = PatientPages(request.model, scored, request.simulated)
+    pages = PatientPages(request.model, scored, request.study.simulated)
     for row, path in with_progress(enumerate(paths), len(paths), "Writing pages"):
         # A failed case replaces the page of an earlier run, whose risk no longer holds.
         if not isinstance(scored.notes[row], CaseError) or path.exists():

@@ -1,22 +1,27 @@
 """`radpipe train`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any
 
-import numpy as np
+import pandas as pd
 
 from radiomics_pipeline.batch.cache import cache_folder
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say
-from radiomics_pipeline.errors import InputError, Problems, counted, listed
+from radiomics_pipeline.errors import InputError, Problems, listed
 from radiomics_pipeline.inputs.cohort import load_cohort
+from radiomics_pipeline.inputs.further_cohort import read_test_cohort
 from radiomics_pipeline.inputs.parameters import Params, installed_engine
-from radiomics_pipeline.inputs.study import CohortLike, StrPath, resolve_study
-from radiomics_pipeline.inputs.study_data import read_study_data
-from radiomics_pipeline.outputs.run_folder import check_run_folder, write_run
+from radiomics_pipeline.inputs.study import CohortLike, StrPath, Study, resolve_study
+from radiomics_pipeline.inputs.study_data import Cases, read_study_data
+from radiomics_pipeline.outputs.result_folders import RUN, write_run
+from radiomics_pipeline.reports.wording import auc_sentence
 from radiomics_pipeline.training import Run, train_on
 from selection.mrmr import PYMRMR_ADVICE
+
+_IN_MEMORY = "(a DataFrame)"  # so that the saved study cannot rerun without its test set
 
 
 def train(
@@ -29,6 +34,19 @@ def train(
     ignore: str | Sequence[str] | None = None,
     patient: str | None = None,
     pool: str | None = None,
+    recipe: str | None = None,
+    test: CohortLike | None = None,
+    test_share: float | None = None,
+    test_where: str | Mapping[str, Any] | None = None,
+    test_since: str | Mapping[str, Any] | None = None,
+    reader: str | None = None,
+    reader_levels: str | Sequence[str] | None = None,
+    second_reading: str | Mapping[str, str] | None = None,
+    scanner: str | None = None,
+    centre: str | None = None,
+    subgroups: str | Sequence[str] | None = None,
+    prevalence: float | None = None,
+    cutoff: float | None = None,
     smote: bool | None = None,
     seed: int | None = None,
     params: Params | None = None,
@@ -55,6 +73,20 @@ def train(
         ignore=ignore,
         patient=patient,
         pool=pool,
+        recipe=recipe,
+        test={
+            "cohort": _IN_MEMORY if isinstance(test, pd.DataFrame) else test,
+            "share": test_share,
+            "where": test_where,
+            "since": test_since,
+        },
+        reader=reader,
+        reader_levels=reader_levels,
+        second_reading=second_reading,
+        scanner=scanner,
+        centre=centre,
+        subgroups=subgroups,
+        risk={"prevalence": prevalence, "cutoff": cutoff},
         learner={"smote": smote},
         seed=seed,
         params=params,
@@ -64,26 +96,37 @@ def train(
         image_pattern=image_pattern,
         mask_pattern=mask_pattern,
     )
-    workers = Workers(jobs, cluster)
-    installed_engine(settings.engine)
-    if settings.selection.mrmr_engine == "pymrmr" and find_spec("pymrmr") is None:
-        raise InputError(PYMRMR_ADVICE)
-    with Problems() as problems:
-        cases = load_cohort(cohort, settings, problems)
-        known = read_study_data(cases, settings, problems)
+    workers, cases, further = Workers(jobs, cluster), open_study(cohort, settings), None
+    files += cases.cohort.files()
+    if settings.test.cohort is not None:
+        with Problems() as problems:
+            given = settings.test.cohort if test is None else test
+            further = read_test_cohort(given, cases, settings, problems)
+        say(f"Test cohort: {further.cohort.grouping()}. {further.known.event_sentence()}")
+        files += further.cohort.files()
     if output is not None:
-        check_run_folder(Path(output), [*files, *cases.files()])
+        RUN.check(Path(output), files)
+    run = train_on(cases, further, settings, workers, cache_folder(cache, output))
 
-    names = ["the radiomics score"] * (cases.sources is not None) + list(known.clinical)
-    events = counted(int(np.nansum(known.events)), "row")
-    say(cases.grouping())
-    say(f"Event: {known.outcome} = {known.event_level}, in {events}")
-    say(f"Predictors (each must be known before the outcome): {listed(names, 100)}")
-    run = train_on(cases, known, settings, workers, cache_folder(cache, output))
-
-    auc = run.model.reference.metrics["auc"]
-    say(f"Cross-validated AUC {auc.value:.3f} (95% interval {auc.low:.3f} to {auc.high:.3f})")
+    say(auc_sentence("Cross-validated", run.metrics["cross_validation"]))
+    if run.metrics["test"]:
+        say(auc_sentence("Test", run.metrics["test"]))
     if output is not None:
-        write_run(run, Path(output))
+        write_run(run, Path(output), workers)
         say(f"Open {Path(output, 'report.html')}")
     return run
+
+
+def open_study(cohort: CohortLike, study: Study) -> Cases:
+    """Read and check what a recipe will be fitted to, and list it for the user to review."""
+    installed_engine(study.engine)
+    if study.selection.mrmr_engine == "pymrmr" and find_spec("pymrmr") is None:
+        raise InputError(PYMRMR_ADVICE)
+    with Problems() as problems:
+        cases = load_cohort(cohort, study, problems)
+        known = read_study_data(cases, study, problems)
+    names = ["the radiomics score"] * (cases.sources is not None) + list(known.clinical)
+    say(cases.grouping())
+    say(known.event_sentence())
+    say(f"Predictors (each must be known before the outcome): {listed(names, 100)}")
+    return Cases(cases, known)

@@ -109,6 +109,13 @@ def predictor(table: Table, column: str, problems: Problems) -> pd.Series:
     return pd.Series(values, name=column)
 
 
+def as_kind(table: Table, column: str, problems: Problems, *, category: bool) -> pd.Series:
+    """A column whose kind is already known."""
+    if category:
+        return categories(table, column)
+    return pd.Series(numbers(table, column, problems), name=column)
+
+
 def outcome(table: Table, column: str, event: str | None) -> tuple[np.ndarray, str]:
     """Return 1, 0 or NaN for each row, and the level that counts as the event."""
     values = categories(table, column)
@@ -123,8 +130,7 @@ def outcome(table: Table, column: str, event: str | None) -> tuple[np.ndarray, s
         found = f"every value is {next(iter(counts))}" if counts else "it is empty"
         raise InputError(f"{table.name}, column {column}: an outcome has two values, but {found}.")
 
-    evident = [level for level in levels if _EVIDENT_EVENTS.get(level) in levels]
-    chosen = level_of(event).casefold() if event is not None else next(iter(evident), None)
+    chosen = level_of(event).casefold() if event is not None else evident_event(list(levels))
     if chosen not in levels:
         raise InputError(
             f"{table.name}, column {column}: the values are {' and '.join(levels.values())}. "
@@ -132,6 +138,19 @@ def outcome(table: Table, column: str, event: str | None) -> tuple[np.ndarray, s
         )
     coded = [math.nan if value is None else float(value == levels[chosen]) for value in values]
     return np.array(coded), levels[chosen]
+
+
+def evident_event(levels: list[str]) -> str | None:
+    """Of two levels in lower case, the one that plainly means yes."""
+    return next((level for level in levels if _EVIDENT_EVENTS.get(level) in levels), None)
+
+
+def is_evident_event(level: str) -> bool:
+    return level.casefold() in _EVIDENT_EVENTS
+
+
+def looks_like_identifiers(column: pd.Series) -> bool:
+    return column.nunique() > max(column.count() / 2, 10)
 
 
 def as_written(column: pd.Series) -> pd.Series:

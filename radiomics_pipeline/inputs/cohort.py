@@ -15,8 +15,8 @@ from radiomics_pipeline.errors import CaseError, InputError, Problems, counted
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.clinical import id_column, join_clinical
 from radiomics_pipeline.inputs.folder_table import read_folder
-from radiomics_pipeline.inputs.roles import exclusions, find_roles, identifiers
-from radiomics_pipeline.inputs.sources import case_sources, is_in_memory
+from radiomics_pipeline.inputs.roles import PATIENT_FOLDER, exclusions, find_roles, identifiers
+from radiomics_pipeline.inputs.sources import case_sources, files_of, is_in_memory, second_sources
 from radiomics_pipeline.inputs.study import CohortLike, Study
 from radiomics_pipeline.inputs.table import Table
 from radiomics_pipeline.inputs.table_files import from_frame, read_table
@@ -32,6 +32,8 @@ class Cohort:
         The column that plays each role, where there is one.
     sources
         Where each case's files are, or why it has none. None for a cohort without images.
+    second_sources
+        By row, for the cases that a second reader outlined.
     excluded
         How many rows were left out for each reason.
     folder
@@ -43,15 +45,22 @@ class Cohort:
     ids: list[str]
     patients: list[str]
     sources: list[CaseSource | CaseError] | None
+    second_sources: Mapping[int, CaseSource]
     excluded: Mapping[str, int]
     folder: Path
     tables: list[Path]
 
     def files(self) -> list[Path]:
         """Every input file, none of which may be overwritten."""
-        sources = [each for each in self.sources or () if isinstance(each, CaseSource)]
-        parts = [part for source in sources for part in (source.image, source.mask)]
-        return [*self.tables, *(part for part in parts if isinstance(part, Path))]
+        return [*self.tables, *files_of([*(self.sources or ()), *self.second_sources.values()])]
+
+    def require_images(self) -> list[CaseSource | CaseError]:
+        if self.sources is None:
+            raise InputError(
+                f"{self.table.name} has no Image and Mask columns. "
+                "If it calls them something else, run `radpipe init` on it."
+            )
+        return self.sources
 
     def place(self, position: int) -> str:
         column = self.roles.get("Image") or next(iter(self.table.origins))
@@ -76,7 +85,12 @@ class Cohort:
         patients = [self.patients[row] for row in rows]
         sources = self.sources and [self.sources[row] for row in rows]
         return replace(
-            self, table=self.table.take(rows), ids=patients, patients=patients, sources=sources
+            self,
+            table=self.table.take(rows),
+            ids=patients,
+            patients=patients,
+            sources=sources,
+            second_sources={},
         )
 
     def beside_inputs(self, *results: pd.DataFrame) -> pd.DataFrame:
@@ -116,7 +130,11 @@ def load_cohort(
     if sheet is not None:
         table = join_clinical(table, sheet, study, problems)
 
-    if usual_patient and not study.patient and table.find(usual_patient):
+    if (
+        usual_patient not in (None, PATIENT_FOLDER)
+        and not study.patient
+        and table.find(usual_patient or "")
+    ):
         study = study.model_copy(update={"patient": usual_patient})
     roles = find_roles(table, study)
     reasons = exclusions(table, roles, study)
@@ -126,8 +144,9 @@ def load_cohort(
     table = table.take(np.flatnonzero([reason is None for reason in reasons]))
 
     ids, patients = identifiers(table, roles, problems)
-    folder, sources = (study.image_folder or folder).absolute(), None
+    folder, sources, second = (study.image_folder or folder).absolute(), None, {}
     if "Image" in roles:
         found = case_sources(table, roles, folder, study, problems)
         sources = [unpaired.get(case, source) for case, source in zip(ids, found, strict=True)]
-    return Cohort(table, roles, ids, patients, sources, excluded, folder, tables)
+        second = second_sources(table, roles["Mask2"], folder, sources) if "Mask2" in roles else {}
+    return Cohort(table, roles, ids, patients, sources, second, excluded, folder, tables)

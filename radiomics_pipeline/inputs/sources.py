@@ -1,7 +1,8 @@
 """Where each row's image and mask are, and how to read them."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +48,23 @@ def case_sources(
         )
 
     return [source(row) for row in range(len(table))]
+
+
+def second_sources(
+    table: Table, column: str, folder: Path, first: list[CaseSource | CaseError]
+) -> dict[int, CaseSource]:
+    """By row, the same case with the second reader's mask."""
+    masks = [_source(cell, folder) for cell in table.cells[column]]
+    return {
+        row: replace(source, mask=mask)
+        for row, (source, mask) in enumerate(zip(first, masks, strict=True))
+        if mask is not None and isinstance(source, CaseSource)
+    }
+
+
+def files_of(sources: Iterable[CaseSource | CaseError]) -> list[Path]:
+    parts = (part for it in sources if isinstance(it, CaseSource) for part in (it.image, it.mask))
+    return [part for part in parts if isinstance(part, Path)]
 
 
 def _numbers(table: Table, column: str | None, role: str, problems: Problems) -> list[float | None]:

@@ -1,23 +1,28 @@
 """A study: where the cohort is, what its columns mean, and every setting."""
 
 import os
+from datetime import date
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any, Literal, TypeAlias
+from typing import Annotated, Any, Literal, Self, TypeAlias
 
 import pandas as pd
 import yaml
-from pydantic import BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from imaging.measure import Engine
 from imaging.settings import ExtractionSettings, default_settings
-from models.settings import Recipe
+from models.settings import Recipe, Section
 from radiomics_pipeline.errors import InputError, did_you_mean
 from radiomics_pipeline.inputs.parameters import Params, read_parameters, with_equalisation
+from radiomics_pipeline.inputs.recipes import RECIPES
 from radiomics_pipeline.inputs.settings_files import read_settings, validated
 
 FORMAT = 1
-ROLES = ("ID", "patient", "Image", "Mask", "Label", "Label_channel", "Frame", "spacing", "exclude")
+ROLES = (
+    *("ID", "patient", "Image", "Mask", "Mask2"),
+    *("Label", "Label_channel", "Frame", "spacing", "exclude"),
+)
 MILLIMETRES_IN = {"mm": 1.0, "cm": 10.0, "um": 1e-3}
 STUDY_SUFFIXES = (".yaml", ".yml")
 
@@ -31,6 +36,31 @@ def _split_names(names: Any) -> Any:
     return names
 
 
+def _split_pairs(pairs: Any) -> Any:
+    """As an option gives them: `A=x,B=y`."""
+    if not isinstance(pairs, str):
+        return pairs
+    parts = [[part.strip() for part in pair.split("=", 1)] for pair in _split_names(pairs)]
+    if any(len(pair) != 2 for pair in parts):
+        raise ValueError(f"write COLUMN=VALUE, not {pairs}")
+    return dict(parts)
+
+
+def _one_pair(pair: Any) -> Any:
+    """As an option gives it: `A=x`, or `A=x,y`."""
+    if isinstance(pair, str) and "=" in pair:
+        name, values = pair.split("=", 1)
+        return {name.strip(): _split_names(values)}
+    return _split_pairs(pair)
+
+
+def _iso_day(day: Any) -> Any:
+    """pydantic would take 2021 for a count of seconds."""
+    if isinstance(day, date):
+        return day
+    return date.fromisoformat(f"{day}-01-01" if len(str(day)) == 4 else str(day))
+
+
 Names = Annotated[tuple[str, ...], BeforeValidator(_split_names)]
 Levels = Annotated[tuple[str, ...], BeforeValidator(lambda it: [it] if isinstance(it, str) else it)]
 _PATHS = ("cohort", "clinical", "image_folder")
@@ -42,6 +72,26 @@ class Pooling(StrEnum):
     MAX = "max"
 
 
+class Holdout(Section):
+    """The test set: a random `share`, the rows `where` a column has a value, those `since` a date,
+    or another `cohort`."""
+
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    share: float = Field(default=0, ge=0, lt=1)
+    where: Annotated[dict[str, Levels], BeforeValidator(_one_pair)] = Field(default_factory=dict)
+    since: Annotated[
+        dict[str, Annotated[date, BeforeValidator(_iso_day)]], BeforeValidator(_split_pairs)
+    ] = Field(default_factory=dict)
+    cohort: Path | None = None
+
+    @model_validator(mode="after")
+    def _one_rule(self) -> Self:
+        if bool(self.share) + len(self.where) + len(self.since) + bool(self.cohort) > 1:
+            raise ValueError("give only one of a share, a column, a date and a cohort")
+        return self
+
+
 class Study(Recipe):
     """A study file. Its paths are relative to itself; once loaded, they open as they are."""
 
@@ -49,6 +99,7 @@ class Study(Recipe):
 
     format: int = FORMAT
     simulated: bool = False
+    recipe: str = "default"
     cohort: Path | None = None
     clinical: Path | None = None
     sheet: str | None = None
@@ -65,6 +116,15 @@ class Study(Recipe):
     predictors: Names | None = None
     ignore: Names = ()
     categories: Names = ()
+    test: Holdout = Holdout()
+    reader: str | None = None
+    reader_levels: Names = ()
+    second_reading: Annotated[dict[str, str], BeforeValidator(_split_pairs)] = Field(
+        default_factory=dict
+    )
+    scanner: str | None = None
+    centre: str | None = None
+    subgroups: Names | None = None
     engine: Engine = Engine.NATIVE
     extraction: ExtractionSettings = Field(default_factory=default_settings)
 
@@ -91,6 +151,8 @@ class Study(Recipe):
         for name in _PATHS:
             if settings[name] is not None:
                 settings[name] = relative_to(folder, getattr(self, name))
+        if self.test.cohort is not None:
+            settings["test"]["cohort"] = relative_to(folder, self.test.cohort)
         own_first = {name: settings[name] for name in settings if name not in Recipe.model_fields}
         return yaml.safe_dump(own_first | settings, sort_keys=False, allow_unicode=True)
 
@@ -111,11 +173,14 @@ def resolve_study(
     *,
     params: Params | None = None,
     equalise: bool | None = None,
+    recipe: str | None = None,
+    test: dict[str, Any] | None = None,
     **options: Any,
 ) -> tuple[Study, list[Path]]:
     """Combine a study file with the options that override it. Also return the files read.
 
-    Options are validated as the file is. None is not given; a dictionary updates a section.
+    Options are validated as the file is. None is not given; a dictionary updates a section, but
+    `test` replaces its own.
     """
     path = None if isinstance(cohort, pd.DataFrame) else Path(cohort)
     if path is not None and path.suffix.lower() in STUDY_SUFFIXES:
@@ -127,6 +192,9 @@ def resolve_study(
     elif settings.get("cohort") is None:
         raise InputError(f"{study}: `cohort` must name the table or folder of cases.")
 
+    settings, by_recipe = _with_recipe(settings, recipe)
+    if rule := {name: value for name, value in (test or {}).items() if value is not None}:
+        settings["test"] = rule
     params = settings.get("extraction") if params is None else params
     if isinstance(params, str | os.PathLike):
         files.append(Path(params))
@@ -134,7 +202,7 @@ def resolve_study(
     elif params is not None:
         settings["extraction"] = params
     for name, value in options.items():
-        if isinstance(value, dict):
+        if isinstance(value, dict) and name in Recipe.model_fields:
             given = {key: part for key, part in value.items() if part is not None}
             if given and isinstance(section := settings.get(name, {}), dict):
                 settings[name] = section | given
@@ -142,8 +210,32 @@ def resolve_study(
             settings[name] = value
 
     resolved = validated(Study, settings, study or "options")
+    if equalise is None and "equalise" not in resolved.extraction.setting.model_fields_set:
+        equalise = by_recipe.get("extraction", {}).get("setting", {}).get("equalise")
     extraction = with_equalisation(resolved.extraction, equalise)
     return resolved.model_copy(update={"extraction": extraction}), files
+
+
+def _with_recipe(
+    written: dict[str, Any], chosen: str | None
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """A file overrides the recipe that it names, and another that an option names overrides it."""
+    own = str(written.get("recipe", "default"))
+    name = chosen or own
+    if name not in RECIPES:
+        advice = did_you_mean(name, RECIPES) or f" There are {', '.join(RECIPES)}."
+        raise InputError(f"There is no recipe called {name}.{advice}")
+    recipe = RECIPES[name]
+    weak, strong = (recipe, written) if name == own else (written, recipe)
+    settings = weak | strong | {"recipe": name}
+    for section in Recipe.model_fields:
+        if isinstance(weak.get(section), dict) and isinstance(strong.get(section), dict):
+            settings[section] = weak[section] | strong[section]
+    if isinstance(test := written.get("test"), dict) and any(
+        it not in ("0", "0.0") for it in test.values() if it
+    ):
+        settings["test"] = test  # a test set that the user chose is never given up
+    return settings, recipe
 
 
 def _read_study(path: Path) -> dict[str, Any]:
@@ -158,4 +250,6 @@ def _read_study(path: Path) -> dict[str, Any]:
     for name in (*_PATHS, "extraction"):
         if isinstance(settings.get(name), str):
             settings[name] = path.parent / portable(settings[name])
+    if isinstance(test := settings.get("test"), dict) and isinstance(test.get("cohort"), str):
+        test["cohort"] = path.parent / portable(test["cohort"])
     return settings

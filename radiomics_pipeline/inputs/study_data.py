@@ -1,19 +1,21 @@
 """The outcome and the predictors of a cohort, checked before any long work."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from models.metrics import auc
 from models.predictors import is_category
-from radiomics_pipeline.errors import InputError, Problems, listed
+from models.statistics.metrics import area
+from radiomics_pipeline.errors import InputError, Problems, counted, listed
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.cohort import Cohort
+from radiomics_pipeline.inputs.context import Context, read_context
+from radiomics_pipeline.inputs.holdout import FEWEST_PATIENTS_PER_CLASS, marked_rows, split
 from radiomics_pipeline.inputs.study import Study
 from selection.lasso import SCORE
 
-FEWEST_PATIENTS_PER_CLASS = 10
 MOST_LEVELS = 100
 _GIVES_THE_OUTCOME = 0.95  # AUC of one column
 
@@ -24,12 +26,23 @@ class StudyData:
     event_level: str
     events: np.ndarray  # 1, 0, or NaN where the outcome is missing
     clinical: pd.DataFrame
+    context: Context
+    marked: np.ndarray  # as test rows, by a column or a date
 
     @property
     def event_name(self) -> str:
         """What a risk is the risk of."""
         plain = self.event_level.casefold() in ("1", "yes", "y", "true")
         return self.outcome if plain else f"{self.outcome} = {self.event_level}"
+
+    def event_sentence(self) -> str:
+        rows = counted(int(np.nansum(self.events)), "row")
+        return f"Event: {self.outcome} = {self.event_level}, in {rows}"
+
+
+class Cases(NamedTuple):
+    cohort: Cohort
+    known: StudyData
 
 
 def read_study_data(cohort: Cohort, study: Study, problems: Problems) -> StudyData:
@@ -38,12 +51,13 @@ def read_study_data(cohort: Cohort, study: Study, problems: Problems) -> StudyDa
         raise InputError("Name the outcome's column with --outcome.")
     table = cohort.table
     outcome, events, level = study.outcome, np.full(len(table), np.nan), ""
+    marked = marked_rows(table, study.test)
     with problems.noting():
         outcome = table.require(study.outcome)
         events, level = cells.outcome(table, outcome, study.event)
-        check_class_sizes(events, np.array(cohort.patients), cohort, study)
+        split(events, np.array(cohort.patients), marked, cohort, study)  # to refuse too few early
     if study.pool is not None:
-        events = _patients_outcomes(cohort, outcome, events, problems)
+        events = patients_outcomes(cohort, outcome, events, problems)
 
     clinical = {}
     as_categories = {table.require(name) for name in study.categories}
@@ -67,10 +81,14 @@ def read_study_data(cohort: Cohort, study: Study, problems: Problems) -> StudyDa
                     f"{table.name}: {name} alone almost gives the outcome, so it was probably not "
                     "known beforehand. Leave it out with --ignore, or name it in --predictors."
                 )
-    return StudyData(outcome, level, events, pd.DataFrame(clinical, index=range(len(table))))
+    values, context = (
+        pd.DataFrame(clinical, index=range(len(table))),
+        read_context(table, study, problems),
+    )
+    return StudyData(outcome, level, events, values, context, marked)
 
 
-def _patients_outcomes(
+def patients_outcomes(
     cohort: Cohort, outcome: str, events: np.ndarray, problems: Problems
 ) -> np.ndarray:
     """`events` with each patient's blank rows filled in. Rows that disagree are a problem."""
@@ -88,18 +106,6 @@ def _patients_outcomes(
     return events
 
 
-def check_class_sizes(
-    events: np.ndarray, patients: np.ndarray, cohort: Cohort, study: Study
-) -> None:
-    with_event, without = (len(set(patients[events == value])) for value in (1, 0))
-    needed = max(FEWEST_PATIENTS_PER_CLASS, study.validation.folds)
-    if min(with_event, without) < needed:
-        raise InputError(
-            f"{cohort.table.name}: {with_event} usable patients have the event and {without} do "
-            f"not. Nested cross-validation needs at least {needed} of each."
-        )
-
-
 def _predictor_names(cohort: Cohort, study: Study, outcome: str, problems: Problems) -> list[str]:
     table = cohort.table
     if study.predictors is not None:
@@ -110,11 +116,18 @@ def _predictor_names(cohort: Cohort, study: Study, outcome: str, problems: Probl
     elif cohort.sources is not None:
         names = []  # beside images, a sheet usually holds the diagnosis too
     else:
-        names = [name for name in table.origins if name not in (outcome, *cohort.roles.values())]
+        others = (
+            study.reader,
+            *study.second_reading.values(),
+            *study.test.where,
+            *study.test.since,
+        )
+        busy = {outcome, *cohort.roles.values(), *map(table.find, filter(None, others))}
+        names = [name for name in table.origins if name not in busy]
     ignored = {table.require(name) for name in study.ignore}
     names = [name for name in dict.fromkeys(names) if name not in ignored]
 
-    identifying = [cohort.roles.get(role) for role in ("ID", "patient", "Image", "Mask")]
+    identifying = [cohort.roles.get(role) for role in ("ID", "patient", "Image", "Mask", "Mask2")]
     if refused := [name for name in names if name in (outcome, *identifying)]:
         raise InputError(
             f"The outcome, IDs and file names cannot be predictors: {listed(refused)}."
@@ -132,7 +145,7 @@ def _check_predictor(column: pd.Series, file: str) -> None:
     if known == 0:
         raise InputError(f"{file}, column {column.name}: it has no values. Leave it out.")
     # A category's levels are stored in the model file, where no name or date may end up.
-    if is_category(column) and (levels > MOST_LEVELS or levels > max(known / 2, 10)):
+    if is_category(column) and (levels > MOST_LEVELS or cells.looks_like_identifiers(column)):
         raise InputError(
             f"{file}, column {column.name}: its {levels} different values look like identifiers, "
             "dates or free text, not categories. Leave it out with --ignore."
@@ -153,5 +166,5 @@ def _gives_the_outcome(column: pd.Series, events: np.ndarray) -> bool:
         rankings = [ranking.to_numpy()]
     else:  # being missing may be what gives it away
         rankings = [column.fillna(fill).to_numpy() for fill in (column.min() - 1, column.max() + 1)]
-    areas = [auc(ranking, event, np.ones((1, len(event))))[0] for ranking in rankings]
-    return any(max(area, 1 - area) >= _GIVES_THE_OUTCOME for area in areas)
+    areas = [area(ranking, event) for ranking in rankings]
+    return any(max(each, 1 - each) >= _GIVES_THE_OUTCOME for each in areas)

@@ -6,7 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from radiomics_pipeline import __version__
-from radiomics_pipeline.reports.wording import percent, predictor_name
+from radiomics_pipeline.reports.wording import interval, p_value, percent, predictor_name
 
 # From Okabe and Ito's palette, which stays distinct under colour blindness.
 RAISES, LOWERS, NEUTRAL = "#d55e00", "#0072b2", "#7b8794"
@@ -21,6 +21,8 @@ _environment = Environment(
 )
 _environment.filters |= {
     "percent": percent,
+    "interval": interval,
+    "p": p_value,
     "readable": predictor_name,
     "base64": lambda content: b64encode(content).decode(),
 }

@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from models.predictors import Predictor
 from selection.lasso import SCORE
@@ -59,3 +61,22 @@ def finding(predictor: Predictor, value: object) -> str:
 def percent(risk: float) -> str:
     """A risk is never shown as certain."""
     return "<1%" if risk < 0.01 else ">99%" if risk > 0.99 else f"{risk:.0%}"
+
+
+def interval(row: Mapping[str, Any], name: str = "", form: str = ".2f") -> str:
+    """`0.84 (0.79 to 0.89)`, from `value, low, high` or from `name, name_low, name_high`."""
+    keys = (name, f"{name}_low", f"{name}_high") if name else ("value", "low", "high")
+    numbers = [row.get(key) for key in keys]
+    if numbers[0] is None or math.isnan(numbers[0]):
+        return "\N{EN DASH}"
+    value, low, high = (format(each, form).replace("-", "\N{MINUS SIGN}") for each in numbers)
+    return value if low == "nan" else f"{value} ({low} to {high})"
+
+
+def p_value(p: float) -> str:
+    return "" if math.isnan(p) else "<0.001" if p < 0.001 else f"{p:.3f}" if p < 0.1 else f"{p:.2f}"
+
+
+def auc_sentence(kind: str, metrics: Mapping[str, Mapping[str, float]]) -> str:
+    form = "{kind} AUC {value:.3f} (95% interval {low:.3f} to {high:.3f})"
+    return form.format(kind=kind, **metrics["auc"])

@@ -19,6 +19,7 @@ from imaging.io.limits import check_size
 _TWO_DIMENSIONAL = 1  # Region Spatial Format
 _TRACES = {2: "M-mode", 3: "spectral Doppler"}
 _CENTIMETRES = 3  # Physical Units
+_SCANNER = ("Manufacturer", "ManufacturerModelName")
 
 
 def open_image(path: Path) -> ImageFile:
@@ -31,6 +32,7 @@ def open_image(path: Path) -> ImageFile:
     return replace(
         _volume(path, header) or _frames(path, header),
         frame_of_reference=header.get("FrameOfReferenceUID"),
+        scanner=" ".join(" ".join(str(header.get(tag) or "") for tag in _SCANNER).split()) or None,
     )
 
 

@@ -1,0 +1,155 @@
+"""A recipe in the leaky orders that papers use. Nothing here is ever used to make a model."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from models.comparators import FOREST, SVM, Comparison
+from models.dataset import Dataset
+from models.pipeline import fit_pipeline, radiomics_score, score_of
+from models.predictors import ClinicalEncoder, is_category, typical
+from models.resampling import Sampler, smote, smote_enn
+from models.settings import Recipe
+from models.statistics.bootstrap import resample
+from models.statistics.metrics import auc
+from models.trees import filled
+from models.validation import Mapper, outer_folds, try_on
+from selection.folds import patient_codes
+from selection.lasso import SCORE
+
+RIGHT = "Every step inside the folds"
+RECIPE = "The recipe"
+REAL = "real"
+
+# A step done too early: it gives the recipe and data that are then cross-validated.
+Leak = Callable[[Recipe, Dataset], tuple[Recipe, Dataset]]
+
+
+class Order(NamedTuple):
+    method: str
+    name: str
+    leaks: tuple[Leak, ...]
+    scorer: Callable[[Recipe, Dataset, Dataset], np.ndarray]
+
+
+def audit(recipe: Recipe, data: Dataset, shuffles: int, mapper: Mapper = map) -> pd.DataFrame:
+    """The AUC of each order on each outcome, and its `inflation` over the method's right order."""
+    once = recipe.validation.model_copy(update={"repeats": 1})
+    recipe = recipe.without_analyses().model_copy(update={"validation": once})
+    runs = [(order, shuffle) for order in _orders(data) for shuffle in range(shuffles + 1)]
+    table = pd.DataFrame(mapper(partial(_run, recipe, data), runs))
+    right = table[table["order"] == RIGHT].set_index(["method", "outcome"])["value"]
+    return table.assign(
+        inflation=table["value"] - table.join(right.rename("right"), on=right.index.names)["right"]
+    )
+
+
+def _orders(data: Dataset) -> list[Order]:
+    leaks: dict[str, Leak] = {"Selection before the split": _select_first}
+    if data.radiomics:
+        leaks["Score fitted before the split"] = _score_first
+    leaks["SMOTE before the split"] = partial(_resample_first, smote)
+    if len(set(data.patients)) < len(data.patients):
+        leaks["A patient's rows on both sides"] = _split_by_row
+    orders = [Order(RECIPE, RIGHT, (), _by_recipe)]
+    orders += [Order(RECIPE, name, (leak,), _by_recipe) for name, leak in leaks.items()]
+    orders.append(Order(RECIPE, "All of these", tuple(leaks.values()), _by_recipe))
+    for name, sampler, learner in (("SMOTE", smote, SVM), ("SMOTEENN", smote_enn, FOREST)):
+        method, early = f"{learner} with {name}", (partial(_resample_first, sampler),)
+        orders += [
+            Order(method, RIGHT, (), partial(_by_learner, learner, sampler)),
+            Order(method, f"{name} before the split", early, partial(_by_learner, learner, None)),
+        ]
+    return orders
+
+
+def _run(recipe: Recipe, data: Dataset, run: tuple[Order, int]) -> dict[str, object]:
+    order, shuffle = run
+    data = _shuffled(data, np.random.default_rng([recipe.seed, shuffle])) if shuffle else data
+    for leak in order.leaks:
+        recipe, data = leak(recipe, data)
+    risks = np.zeros(len(data.event))
+    for fold in outer_folds(recipe, data):
+        risks[fold.held_out] = order.scorer(
+            recipe, data.rows(fold.training), data.rows(fold.held_out)
+        )
+    found = resample(lambda it: auc(risks, data.event, it)[:, None], data.patients, recipe.seed)
+    outcome = f"shuffle {shuffle}" if shuffle else REAL
+    return {
+        "method": order.method,
+        "order": order.name,
+        "outcome": outcome,
+        **found.frame().iloc[0],
+    }
+
+
+def _shuffled(data: Dataset, random: np.random.Generator) -> Dataset:
+    """All of a patient's rows get another patient's outcome, so that they stay alike."""
+    codes = patient_codes(data.patients, len(data.event))
+    outcomes = np.bincount(codes, weights=data.event) / np.bincount(codes)
+    return replace(data, event=random.permutation(random.random(len(outcomes)) < outcomes)[codes])
+
+
+def _by_recipe(recipe: Recipe, training: Dataset, unseen: Dataset) -> np.ndarray:
+    return try_on(recipe, training, unseen).scored["risks"]
+
+
+def _by_learner(
+    name: str, sampler: Sampler | None, recipe: Recipe, training: Dataset, unseen: Dataset
+) -> np.ndarray:
+    """As the papers that resample do it: every column goes straight to the learner."""
+    encoder, columns, categorical = _encoded(training.table)
+    comparison = Comparison(
+        columns, categorical, training.event, training.patients, sampler, recipe.seed
+    )
+    return comparison.untuned(name, _finite(encoder.transform(unseen.table)))
+
+
+def _select_first(recipe: Recipe, data: Dataset) -> tuple[Recipe, Dataset]:
+    pipeline = fit_pipeline(recipe.with_selection(boruta=True), data).pipeline
+    score, kept = score_of(pipeline), set(pipeline["model"].feature_names_in_)
+    features = score.formula_.features or data.radiomics if score else ()
+    table = data.table[[*features, *(name for name in data.clinical if name in kept)]]
+    chosen = Dataset(table, tuple(features), data.event, data.patients)
+    return recipe.with_selection(boruta=False), chosen
+
+
+def _score_first(recipe: Recipe, data: Dataset) -> tuple[Recipe, Dataset]:
+    features = data.table[list(data.radiomics)]
+    score = radiomics_score(recipe, data).fit(features, data.event, data.patients, **data.repeats)
+    table = data.table[data.clinical].assign(**{SCORE: score.transform(features)[:, 0]})
+    return recipe, data.with_columns(table)
+
+
+def _resample_first(sampler: Sampler, recipe: Recipe, data: Dataset) -> tuple[Recipe, Dataset]:
+    _, columns, categorical = _encoded(data.table)
+    columns = filled(columns, tuple(map(typical, columns.T, categorical)))
+    more, event = sampler(columns, data.event, categorical, recipe.seed)
+    # A real row keeps its patient, and a synthetic one counts as a new patient.
+    codes = patient_codes(data.patients, len(columns))
+    real = {row.tobytes(): code for row, code in zip(columns, codes, strict=True)}
+    patients = [real.get(row.tobytes(), len(codes) + place) for place, row in enumerate(more)]
+    table = pd.DataFrame(more, columns=data.table.columns)
+    table = table.astype(dict.fromkeys(table.columns[categorical], str))
+    plain = recipe.model_copy(
+        update={"learner": recipe.learner.model_copy(update={"smote": False})}
+    )
+    return plain, Dataset(table, data.radiomics, event, np.array(patients))
+
+
+def _split_by_row(recipe: Recipe, data: Dataset) -> tuple[Recipe, Dataset]:
+    return recipe, replace(data, patients=np.arange(len(data.event)))
+
+
+def _encoded(table: pd.DataFrame) -> tuple[ClinicalEncoder, np.ndarray, np.ndarray]:
+    encoder = ClinicalEncoder().fit(table)
+    categorical = np.array([is_category(column) for _, column in table.items()])
+    return encoder, _finite(encoder.transform(table)), categorical
+
+
+def _finite(columns: np.ndarray) -> np.ndarray:
+    return np.where(np.isinf(columns), np.nan, columns)

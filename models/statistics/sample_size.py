@@ -1,0 +1,45 @@
+"""How many patients a model of this size needs, by the criteria of Riley et al. (BMJ, 2020)."""
+
+import math
+
+import numpy as np
+from scipy.special import xlogy
+
+from models.statistics.bootstrap import Z_95
+
+EVENTS_TO_VALIDATE = 100  # and as many without
+_SHRINKAGE, _OPTIMISM, _MARGIN = 0.9, 0.05, 0.05
+_LEAST_SHARE_EXPLAINED = 0.15  # their advice where nothing is known of the model
+
+
+def patients_needed(parameters: int, prevalence: float, r_squared: float) -> dict[str, int]:
+    """For each criterion. `r_squared` is Cox and Snell's."""
+    r_squared = max(r_squared, _LEAST_SHARE_EXPLAINED * _largest_r_squared(prevalence))
+
+    def for_shrinkage(shrinkage: float) -> float:
+        return parameters / ((shrinkage - 1) * math.log(1 - r_squared / shrinkage))
+
+    optimism = _OPTIMISM * _largest_r_squared(prevalence)
+    needed = {
+        "Coefficients shrink by at most 10%": for_shrinkage(_SHRINKAGE),
+        "R² is at most 0.05 optimistic": for_shrinkage(r_squared / (r_squared + optimism)),
+        "The overall risk is known within 5 points": (
+            (Z_95 / _MARGIN) ** 2 * prevalence * (1 - prevalence)
+        ),
+    }
+    return {criterion: math.ceil(count) for criterion, count in needed.items()}
+
+
+def cox_snell(risks: np.ndarray, event: np.ndarray, weights: np.ndarray) -> float:
+    """R² of (repeats, rows) held-out risks."""
+    likelihood = np.log(np.where(event, risks, 1 - risks).clip(1e-12)).mean(axis=0)
+    null = _null_likelihood(float(np.average(event, weights=weights)))
+    return 1 - math.exp(2 * (null - np.average(likelihood, weights=weights)))
+
+
+def _null_likelihood(prevalence: float) -> float:
+    return xlogy(prevalence, prevalence) + xlogy(1 - prevalence, 1 - prevalence)
+
+
+def _largest_r_squared(prevalence: float) -> float:
+    return 1 - math.exp(2 * _null_likelihood(prevalence))

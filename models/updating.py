@@ -1,0 +1,27 @@
+"""Recalibrating a frozen model on a new cohort."""
+
+import numpy as np
+from scipy.special import logit
+
+from models.calibration import recalibrate
+from models.dataset import Dataset
+from models.risk_model import RiskModel
+from models.settings import Recipe
+from models.statistics.metrics import log_odds_of_risk
+from models.statistics.sample import Sample
+from models.validation import held_out_sample, outer_folds, scored_by
+
+
+def recalibrated(recipe: Recipe, model: RiskModel, data: Dataset) -> tuple[RiskModel, Sample]:
+    """The model with a new intercept and slope, and the cross-validated risks of doing that."""
+    log_odds = log_odds_of_risk(model.explain(data.table).risk)
+
+    def refitted(rows: np.ndarray) -> RiskModel:
+        event = data.event[rows]
+        intercept, slope = map(float, recalibrate(log_odds[rows], event))
+        shift = logit(recipe.risk.prevalence or event.mean()) - logit(event.mean())
+        return model.recalibrated(intercept + float(shift), slope)
+
+    folds = outer_folds(recipe, data)
+    scored = [scored_by(refitted(fold.training), data.rows(fold.held_out)) for fold in folds]
+    return refitted(np.arange(len(log_odds))), held_out_sample(recipe, data, folds, scored)

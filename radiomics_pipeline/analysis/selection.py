@@ -1,0 +1,122 @@
+"""What each step of selection did in the final model, and how often the folds agreed."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from models.pipeline import score_of
+from models.predictors import is_category
+from models.validation import Validated
+from radiomics_pipeline.analysis.performance import CROSS_VALIDATION, TEST, Tables
+from radiomics_pipeline.preparation import Part
+from selection.score import RadiomicsScore
+
+_STEPS = {
+    "features": "Extracted",
+    "DropInvalid": "Valid",
+    "ModeratedTTest": "Moderated t-test",
+    "AgreementFilter": "Reader agreement (ICC)",
+    "MRMRSelector": "mRMR",
+    "LassoScore": "LASSO",
+}
+
+
+def tables(validated: Validated, training: Part, test: Part | None) -> Tables:
+    pipeline, score = validated.pipeline, score_of(validated.pipeline)
+    found = {"predictors": _predictors(validated, training)}
+    if "boruta" in pipeline.named_steps:
+        boruta = pipeline["boruta"]
+        rounds = pd.DataFrame(boruta.importances_, columns=boruta.feature_names_in_)
+        decisions = dict(zip(rounds, boruta.decisions_, strict=True))
+        real = rounds.melt(var_name="predictor", value_name="importance").dropna()
+        shadows = {
+            "predictor": "Best shuffled copy",
+            "importance": boruta.shadows_,
+            "decision": "shadow",
+        }
+        real["decision"] = real["predictor"].map(decisions)
+        found["boruta"] = pd.concat([real, pd.DataFrame(shadows)], ignore_index=True)
+    if score is None or validated.scores is None:
+        return found
+
+    formula = score.formula_
+    scores = {CROSS_VALIDATION: (training, validated.scores.mean(axis=0))}
+    if test is not None:
+        scores[TEST] = test, formula.score(test.data.table[list(formula.features)].to_numpy(float))
+    terms = {"feature": formula.features, "weight": formula.weights, "mean": formula.means}
+    return (
+        found
+        | _steps(score)
+        | {
+            "funnel": pd.DataFrame(
+                [(_STEPS[step], count) for step, count in score.funnel_.items()],
+                columns=["step", "left"],
+            ),
+            "score": pd.DataFrame(terms | {"sd": formula.scales}).sort_values(
+                "weight", key=abs, ascending=False, kind="stable"
+            ),
+            "score_distribution": pd.concat(
+                pd.DataFrame(
+                    {"sample": label, "outcome": part.data.event.astype(int), "score": values}
+                )
+                for label, (part, values) in scores.items()
+            ),
+            "selection_frequency": _frequency(validated, score),
+        }
+    )
+
+
+def _steps(score: RadiomicsScore) -> Tables:
+    steps = {type(step).__name__: step for _, step in score.chain_.steps}
+    if "LassoScore" not in steps:  # no feature was valid
+        return {}
+    test, lasso = steps["ModeratedTTest"], steps["LassoScore"]
+    tested, offered = (
+        score.feature_names_in_[score.offered_[name]] for name in ("ModeratedTTest", "LassoScore")
+    )
+    volcano = {"feature": tested, "difference": test.difference_, "p": test.pvalues_}
+    chosen = {"penalty": lasso.penalties_, "chosen": lasso.penalties_ == lasso.penalty_}
+    curve = {"deviance": lasso.deviance_, "standard_error": lasso.deviance_error_}
+    path = pd.DataFrame(lasso.coef_path_, columns=offered)
+    return {
+        "volcano": pd.DataFrame(volcano).assign(
+            passed=test.support_, in_score=np.isin(tested, score.formula_.features)
+        ),
+        "lasso_curve": pd.DataFrame(chosen | curve).assign(features=(path != 0).sum(axis=1)),
+        "lasso_path": pd.DataFrame(chosen).join(path.loc[:, path.any()]),
+    }
+
+
+def _frequency(validated: Validated, score: RadiomicsScore) -> pd.DataFrame:
+    counts = Counter(dict.fromkeys(score.formula_.features, 0))
+    counts.update(name for it in validated.trials if it.formula for name in it.formula.features)
+    table = pd.DataFrame(counts.most_common(), columns=["feature", "folds_kept"])
+    in_final = table["feature"].isin(score.formula_.features)
+    return table.assign(folds=len(validated.trials), in_final_score=in_final)
+
+
+def _predictors(validated: Validated, training: Part) -> pd.DataFrame:
+    pipeline, model, data = validated.pipeline, validated.model, training.data
+    names = pipeline["predictors"].get_feature_names_out().tolist()
+    shap = np.abs(model.explain(data.table).shap).mean(axis=0)
+    importance = {each.name: value for each, value in zip(model.predictors, shap, strict=True)}
+    kept = Counter(each.name for trial in validated.trials for each in trial.model.predictors)
+    clinical = {name: data.table[name] for name in data.clinical}
+    described = {
+        "predictor": names,
+        "kind": [_kind(clinical.get(name)) for name in names],
+        "missing": [clinical[name].isna().sum() if name in clinical else 0 for name in names],
+        "boruta": pipeline["boruta"].decisions_ if "boruta" in pipeline.named_steps else "not run",
+        "folds_kept": [kept[name] for name in names],
+        "mean_abs_shap": [importance.get(name, np.nan) for name in names],
+    }
+    return pd.DataFrame(described).sort_values("mean_abs_shap", ascending=False, kind="stable")
+
+
+def _kind(column: pd.Series | None) -> str:
+    if column is None:
+        return "from the image"
+    if is_category(column):
+        return f"{column.nunique()} categories"
+    return f"number, {column.min():.6g} to {column.max():.6g}"

@@ -1,0 +1,100 @@
+"""A frozen model on a new cohort."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from models.reference import Reference
+from models.statistics.shift import cohort_shift
+from models.updating import recalibrated
+from models.validation import sample_of
+from radiomics_pipeline.analysis import cohort, explanation, performance
+from radiomics_pipeline.analysis.performance import TEST, Assessed
+from radiomics_pipeline.batch.workers import Workers
+from radiomics_pipeline.errors import InputError
+from radiomics_pipeline.inputs.study import Study
+from radiomics_pipeline.inputs.study_data import Cases
+from radiomics_pipeline.model_file import Model
+from radiomics_pipeline.preparation import Part, Prepared, prepare
+from radiomics_pipeline.scoring import unlike_training
+from radiomics_pipeline.training import in_workers
+
+RECALIBRATED = "Recalibrated (cross-validated)"
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """What `evaluate` returns.
+
+    Attributes
+    ----------
+    predictions
+        `ID, patient, outcome, risk, risk_group, message`.
+    tables
+        The numbers behind every table and figure of the report, by name.
+    recalibrated
+        The model's recalibrated copy, if one was asked for.
+    """
+
+    study: Study
+    model: Model
+    predictions: pd.DataFrame
+    tables: dict[str, pd.DataFrame]
+    recalibrated: Model | None
+    cohort: Prepared
+
+    @property
+    def features(self) -> pd.DataFrame:
+        return self.cohort.features
+
+    @property
+    def metrics(self) -> dict[str, Any]:
+        found = {"test": TEST, "recalibrated": RECALIBRATED}
+        stored = {name: vars(each) for name, each in self.model.reference.metrics.items()}
+        head = {"simulated": self.study.simulated, "cross_validation": stored}
+        return head | performance.as_metrics(self.tables, found)
+
+
+def evaluate_on(
+    model: Model, cases: Cases, study: Study, workers: Workers, cache: Path | None, *, update: bool
+) -> Evaluation:
+    prepared = prepare(*cases, study, workers, cache, like=model.imaging)
+    part, steps = prepared.as_test(), model.steps
+    data = part.data
+    assessed = Assessed(sample_of(study, steps, data), part)
+    tables = performance.tables({TEST: assessed}, steps, in_workers(workers, "Analysing"))
+    tables |= {
+        "flow": cohort.flow("Cohort", prepared, {"Test": part}),
+        "baseline": cohort.by_outcome(part),
+        "shift": cohort_shift(
+            model.profile, cohort.inputs_of(steps, data), data.patients, study.seed
+        ),
+        **cohort.batches(part, steps, study.seed),
+        **explanation.tables(steps, data, assessed.sample),
+    }
+    copy = None
+    if update:
+        copy, more = _recalibrate(model, part, study)
+        for name in ("performance", "calibration"):
+            tables[name] = pd.concat([tables[name], more[name]], ignore_index=True)
+
+    table = data.table.reset_index(drop=True)
+    flags = unlike_training(steps, table, steps.explain(table).values)
+    predictions = performance.predictions(assessed).assign(message=list(map("; ".join, flags)))
+    return Evaluation(study, model, predictions, tables, copy, prepared)
+
+
+def _recalibrate(model: Model, part: Part, study: Study) -> tuple[Model, performance.Tables]:
+    steps, sample = recalibrated(study, model.steps, part.data)
+    if steps.trees.slope == 0:
+        raise InputError(
+            "The model ranks this cohort no better than chance, which recalibration cannot mend. "
+            "Run without --recalibrate to see the report."
+        )
+    tables = performance.tables({RECALIBRATED: Assessed(sample, part)}, steps, map)
+    figures = performance.of_sample(tables, RECALIBRATED)
+    reference = Reference.of(sample, len(set(part.patients)), figures)
+    copy = replace(model, steps=steps, reference=reference, recalibrated=True)
+    return replace(copy, simulated=study.simulated), tables

@@ -1,0 +1,23 @@
+"""Published studies as settings. Each holds only what its paper fixes."""
+
+from typing import Any
+
+from imaging.settings import ImageType
+
+RECIPES: dict[str, dict[str, Any]] = {
+    "default": {},
+    "thyroid-cclnm": {
+        "test": {"share": 0.2},
+        "extraction": {
+            "imageType": dict.fromkeys(ImageType),
+            "setting": {"preCrop": True, "equalise": True},
+        },
+        "selection": {
+            "icc_threshold": 0.75,
+            "mrmr_features": 100,
+            "lasso_folds": 10,
+            "boruta": True,
+        },
+        "learner": {"smote": True, "tuning_folds": 10},
+    },
+}

@@ -1,0 +1,103 @@
+"""The folders of `train`, `evaluate` and `audit`."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from radiomics_pipeline.batch.workers import Workers
+from radiomics_pipeline.errors import InputError
+from radiomics_pipeline.evaluation import Evaluation
+from radiomics_pipeline.inputs.study import Study
+from radiomics_pipeline.model_file import FILE_NAME, save_model
+from radiomics_pipeline.outputs.files import check_outputs, write_file
+from radiomics_pipeline.outputs.tables import write_table
+from radiomics_pipeline.preparation import Part
+from radiomics_pipeline.reports import audit, studies
+from radiomics_pipeline.reports.exhibits import EXHIBITS, FIGURE_SUFFIXES, Report
+from radiomics_pipeline.training import Run, in_workers
+
+RECALIBRATED_FILE = "recalibrated.zip"
+
+
+@dataclass(frozen=True)
+class ResultFolder:
+    """A result may replace an earlier one of its kind, which is known by its `marker` file."""
+
+    kind: str
+    marker: str
+    files: tuple[str, ...]
+
+    def paths(self, folder: Path) -> list[Path]:
+        figures = (f"figures/{name}.{suffix}" for name in EXHIBITS for suffix in FIGURE_SUFFIXES)
+        tables = (f"tables/{name}.csv" for name in EXHIBITS)
+        return [folder / it for it in ("report.html", *self.files, self.marker, *figures, *tables)]
+
+    def check(self, folder: Path, inputs: list[Path]) -> None:
+        """Refuse to replace an input, another kind of result, or a user's own files."""
+        check_outputs(self.paths(folder), inputs)
+        taken = [path for path in self.paths(folder) if path.exists()]
+        if taken and not (folder / self.marker).exists():
+            raise InputError(
+                f"{taken[0]} exists and is not from {self.kind}. Choose another folder with -o."
+            )
+
+    @contextmanager
+    def writing(self, folder: Path, report: Report) -> Iterator[None]:
+        """The page goes first and comes last, so a folder that has one is never a mixture."""
+        for path in self.paths(folder):
+            if path.name != self.marker:
+                path.unlink(missing_ok=True)
+        yield
+        for name, table in report.tables.items():
+            write_table(table, folder / "tables" / f"{name}.csv")
+        for name, content in report.figures.items():
+            write_file(folder / "figures" / name, content)
+        write_file(folder / "report.html", report.html)
+
+
+RUN = ResultFolder(
+    "a run",
+    FILE_NAME,
+    (
+        *("study.yaml", "features.csv", "predictions.csv", "metrics.json"),
+        *("test_features.csv", "test_predictions.csv"),
+    ),
+)
+EVALUATION = ResultFolder(
+    "an evaluation", ".radpipe-evaluation", ("predictions.csv", "metrics.json", "features.csv")
+)
+AUDIT = ResultFolder("an audit", ".radpipe-audit", ())
+
+
+def write_run(run: Run, folder: Path, workers: Workers) -> None:
+    with RUN.writing(folder, studies.of_run(run, in_workers(workers, "Drawing"))):
+        save_model(run.model, folder / FILE_NAME)
+        write_file(folder / "study.yaml", run.study.to_yaml(folder))
+        _write_results(run, folder)
+        if run.test_predictions is not None:
+            write_table(run.test_predictions, folder / "test_predictions.csv")
+        for further in run.cohorts[1:]:
+            write_table(further.features, folder / "test_features.csv")
+
+
+def write_evaluation(found: Evaluation, folder: Path, workers: Workers) -> None:
+    with EVALUATION.writing(folder, studies.of_evaluation(found, in_workers(workers, "Drawing"))):
+        write_file(folder / EVALUATION.marker, "")
+        _write_results(found, folder)
+        if found.recalibrated is not None:
+            save_model(found.recalibrated, folder / RECALIBRATED_FILE)
+
+
+def write_audit(table: pd.DataFrame, part: Part, study: Study, folder: Path) -> None:
+    with AUDIT.writing(folder, audit.build(table, part, study)):
+        write_file(folder / AUDIT.marker, "")
+
+
+def _write_results(found: Run | Evaluation, folder: Path) -> None:
+    write_table(found.features, folder / "features.csv")
+    write_table(found.predictions, folder / "predictions.csv")
+    write_file(folder / "metrics.json", json.dumps(found.metrics, indent=2) + "\n")

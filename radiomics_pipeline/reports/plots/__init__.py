@@ -1,0 +1,1 @@
+"""Figures. Each function draws one table, and is given nothing else."""
