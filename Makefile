@@ -3,13 +3,16 @@ ORACLE_PYTHON ?= python3.11
 BIN := .venv/bin
 ORACLE := .venv-oracle
 
-.PHONY: demo test lint oracle benchmark constraints clean
+.PHONY: demo test simulations lint oracle benchmark constraints clean
 
 demo: .venv/.installed
 	$(BIN)/radpipe demo -o radpipe-demo
 
 test: .venv/.dev-installed
 	$(BIN)/pytest
+
+simulations: .venv/.dev-installed
+	$(BIN)/pytest -m simulation
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import loky
 
-from benchmarks import batches, checks, extraction, learning, start_up
+from benchmarks import batches, checks, extraction, learning, start_up, studies
 
 BENCHMARKS = {
     "engine": extraction.in_memory,
@@ -16,6 +16,10 @@ BENCHMARKS = {
     "mrmr": learning.mrmr,
     "train": learning.train_and_report,
     "shuffled": learning.shuffled_outcomes,
+    "thyroid": studies.thyroid_recipe,
+    "audit": studies.audit_on_noise,
+    "coverage": studies.interval_coverage,
+    "boruta": studies.boruta,
 }
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import pandas as pd
 
 from models.dataset import Dataset
 from models.settings import Recipe
-from models.statistics.metrics import auc
+from models.statistics.metrics import auc_interval
 from models.validation import Fold, Mapper, Trial, Validated, try_on
 from selection.folds import patient_folds
 
@@ -33,7 +33,7 @@ def learning_curve(
             risks[0, part.held_out] = trial.scored["risks"]
             apparent.append(trial.apparent_auc)
         patients = np.mean([len(set(data.patients[part.training])) for part in parts])
-        held_out = replace(validated.held_out, risks=risks).measure(auc).frame().iloc[0].to_dict()
+        held_out = auc_interval(replace(validated.held_out, risks=risks)).to_dict()
         records.append({"patients": patients, "apparent": np.mean(apparent)} | held_out)
     return pd.DataFrame(records)
 

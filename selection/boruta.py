@@ -33,7 +33,7 @@ class BorutaSelector(SupportSelector, AllowsMissing, BinaryOutcomeEstimator):
     def __init__(
         self,
         *,
-        n_estimators: int = 200,
+        n_estimators: int = 300,
         max_iter: int = 50,
         alpha: float = 0.01,
         random_state: int | None = 0,

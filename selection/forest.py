@@ -11,7 +11,7 @@ from numba import njit
 from sklearn.base import BaseEstimator
 
 BINS = 32
-_MAX_DEPTH = 7
+_MAX_DEPTH = 6
 _MAX_ROWS = 2000  # in and out of each tree's bag, so that a large table costs no more
 _NODES = 2 ** (_MAX_DEPTH + 1)  # node n has the children 2n and 2n + 1; the root is 1
 

@@ -15,11 +15,16 @@ QUICK = """\
 selection: {mrmr_features: 20, lasso_folds: 3, cross_fitting_folds: 3}
 learner: {depths: [2], rounds: [20, 40], tuning_folds: 3}
 validation: {folds: 3, repeats: 1}
+analyses: {alternatives: false, comparators: false, learning_curve: false}
 """
 
 
 def radpipe(*arguments):
     return CliRunner().invoke(app, [str(each) for each in arguments], catch_exceptions=False)
+
+
+def read(path):
+    return pd.read_csv(path, dtype={"ID": str, "patient": str})
 
 
 def speckle(rng, shape=(48, 64), mean=110):
@@ -108,6 +113,13 @@ def signal_table(rng, rows=120, columns=30):
     X = rng.standard_normal((rows, columns)) + 0.5 * rng.standard_normal((rows, 1))
     y = X[:, :3] @ [1.5, -1.5, 1] + rng.logistic(size=rows) > 0
     return pd.DataFrame(X, columns=[f"x{index}" for index in range(columns)]), y
+
+
+def noise_table(rng, rows, columns, events):
+    """Columns that say nothing of the outcome."""
+    return pd.DataFrame(rng.standard_normal((rows, columns))).add_prefix("x"), np.arange(
+        rows
+    ) < events
 
 
 # Ways to burn a mark into a picture at (x, y), with a PIL pen.

@@ -42,6 +42,13 @@ def test_the_settings_pages():
     study = Study.model_validate(
         yaml.safe_load(*blocks("docs/study-files.md", "yaml"))
     ).model_dump()
-    names = [*study, *study["selection"], *study["learner"], *study["validation"]]
+    names = [
+        *study,
+        *study["selection"],
+        *study["learner"],
+        *study["validation"],
+        *study["risk"],
+        *study["analyses"],
+    ]
     page = (ROOT / "docs/study-files.md").read_text(encoding="utf-8")
     assert [name for name in names if f"`{name}`" not in page] == []

@@ -24,7 +24,7 @@ def with_rivals(sample: Sample, own_name: str) -> pd.DataFrame:
     ours, records = sample.measure(both), []
     for name, risks in {own_name: None, **sample.rivals}.items():
         theirs = ours if risks is None else sample.measure(both, risks)
-        figures = theirs.frame()
+        figures = theirs.frame({0: min(sample.class_sizes)})
         gain = {} if risks is None else named("gain", (ours - theirs).tested().iloc[0])
         records.append(
             {"model": name} | named("auc", figures.iloc[0]) | named("brier", figures.iloc[1]) | gain
@@ -44,8 +44,7 @@ def named(name: str, estimate: pd.Series) -> dict[str, float]:
 
 
 def has_both_classes(sample: Sample) -> bool:
-    sizes = (len(set(sample.patients[side])) for side in (sample.event, ~sample.event))
-    return min(sizes) >= FEWEST_FOR_AN_AUC
+    return min(sample.class_sizes) >= FEWEST_FOR_AN_AUC
 
 
 def with_reader(sample: Sample, ranks: np.ndarray, levels: Sequence[str]) -> pd.DataFrame:
@@ -67,7 +66,7 @@ def with_reader(sample: Sample, ranks: np.ndarray, levels: Sequence[str]) -> pd.
             ours = sensitivity_at(risk, event, weights, false_positive_rates=false[:, None])[:, 0]
             return np.column_stack([ours, ours - theirs])
 
-        ours = sample.measure(matched).tested()
+        ours = sample.measure(matched).tested({0: sample.class_sizes[0]})
         sides = np.array([[sample.event], [~sample.event]])
         theirs = sample.shares(np.array([[calls], [~calls]]), sides)
         negative = _summary(sample.rows(~calls))
@@ -96,7 +95,7 @@ def _summary(sample: Sample) -> dict[str, float]:
     def overall(risk: np.ndarray, event: np.ndarray, weights: np.ndarray) -> np.ndarray:
         return np.column_stack([auc(risk, event, weights), weights @ event / (weights @ risk)])
 
-    figures = sample.measure(overall).frame()
+    figures = sample.measure(overall).frame({0: min(sample.class_sizes)})
     if not has_both_classes(sample):
         figures[:] = np.nan
     sides = np.array([[sample.event], [~sample.event]])

@@ -25,11 +25,15 @@ def performance(sample: Sample) -> pd.DataFrame:
         "npv": (~event, ~positive),
     }
     parts = [
-        sample.measure(_of_risks).frame(),
+        sample.measure(_of_risks).frame({0: min(sample.class_sizes)}),
         sample.shares(*np.swapaxes(list(shares.values()), 0, 1)),
         sample.measure(_of_calls, sample.positive).frame(),
     ]
     return pd.concat(parts).set_axis([*_OF_RISKS, *shares, *_OF_CALLS])
+
+
+def auc_interval(sample: Sample) -> pd.Series:
+    return sample.measure(auc).frame({0: min(sample.class_sizes)}).iloc[0]
 
 
 def area(risk: np.ndarray, event: np.ndarray) -> float:

@@ -7,7 +7,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from models.statistics.bootstrap import Z_95, Resampled, resample
+from models.statistics.bootstrap import Resampled, Statistic, resample
 
 # (risks, events, (resamples, rows) weights) -> a value, or several, for each resample
 Metric = Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]
@@ -48,28 +48,37 @@ class Sample:
     def prevalence(self) -> float:
         return float(np.average(self.event, weights=self.weights))
 
+    @property
+    def class_sizes(self) -> list[int]:
+        """The patients with the event, and those without."""
+        return [len(set(self.patients[side])) for side in (self.event, ~self.event)]
+
     def measure(self, metric: Metric, risks: np.ndarray | None = None) -> Resampled:
         """Resample a metric of our own risks, or of others' for the same rows."""
+        repeats = self.risks if risks is None else risks
 
-        def mean_over_repeats(weights: np.ndarray) -> np.ndarray:
+        def of_each_repeat(weights: np.ndarray) -> np.ndarray:
             weights = weights * self.weights
-            repeats = self.risks if risks is None else risks
-            found = np.mean([metric(each, self.event, weights) for each in repeats], axis=0)
-            return found.reshape(len(weights), -1)
+            return np.column_stack([metric(each, self.event, weights) for each in repeats])
 
-        return resample(mean_over_repeats, self.patients, self.seed)
+        return self._resampled(of_each_repeat, len(repeats))
 
     def shares(self, hits: np.ndarray, among: np.ndarray) -> pd.DataFrame:
         """The share of `hits` `among` some rows. Both broadcast to (figures, repeats, rows)."""
         hits, among = np.broadcast_arrays(hits & among, among)
-        above, below = (each.mean(axis=1) * self.weights for each in (hits, among))
-        found = resample(lambda it: it @ above.T / (it @ below.T), self.patients, self.seed).frame()
-        # Resampling can never move a share of 0 or 1, so those get Wilson's limit.
-        for figure in np.flatnonzero(found["value"].isin([0, 1])):
-            patients = np.mean([len(set(self.patients[rows])) for rows in among[figure]])
-            reach, value = Z_95**2 / (patients + Z_95**2), found["value"][figure]
-            found.loc[figure, ["low", "high"]] = max(value - reach, 0), min(value + reach, 1)
-        return found
+        above, below = (
+            each.swapaxes(0, 1).reshape(-1, len(self.event)).T * self.weights[:, None]
+            for each in (hits, among)
+        )
+        found = self._resampled(lambda it: it @ above / (it @ below), hits.shape[1])
+        extreme = np.flatnonzero(np.isin(found.values, (0, 1))).tolist()
+        return found.frame(
+            {it: max(len(set(self.patients[rows])) for rows in among[it]) for it in extreme}
+        )
+
+    def _resampled(self, statistic: Statistic, repeats: int) -> Resampled:
+        found = resample(statistic, self.patients, self.seed).over_repeats(repeats)
+        return replace(found, fewest=min(filter(None, self.class_sizes)))
 
 
 def weights_for(event: np.ndarray, prevalence: float | None) -> np.ndarray:

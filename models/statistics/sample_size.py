@@ -1,4 +1,5 @@
-"""How many patients a model of this size needs, by the criteria of Riley et al. (BMJ, 2020)."""
+"""How many patients a model of this size needs, by the criteria of Riley et al.
+(doi:10.1002/sim.7992)."""
 
 import math
 
@@ -9,7 +10,7 @@ from models.statistics.bootstrap import Z_95
 
 EVENTS_TO_VALIDATE = 100  # and as many without
 _SHRINKAGE, _OPTIMISM, _MARGIN = 0.9, 0.05, 0.05
-_LEAST_SHARE_EXPLAINED = 0.15  # their advice where nothing is known of the model
+_LEAST_SHARE_EXPLAINED = 0.15  # of the largest R², or a useless model would need no end of patients
 
 
 def patients_needed(parameters: int, prevalence: float, r_squared: float) -> dict[str, int]:

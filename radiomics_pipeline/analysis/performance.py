@@ -34,10 +34,11 @@ class Assessed(NamedTuple):
 
 def tables(assessed: Mapping[str, Assessed], model: RiskModel, mapper: Mapper) -> Tables:
     """Each table has a `sample` column, which holds the keys of `assessed`."""
+    first = _grouping_columns(next(iter(assessed.values())).part)
     jobs = [
         (label, name, job)
         for label, each in assessed.items()
-        for name, job in _analyses(each, held_out=label != APPARENT)
+        for name, job in _analyses(each, first, held_out=label != APPARENT)
     ]
     parts: defaultdict[str, Tables] = defaultdict(dict)
     for (label, name, _), table in zip(jobs, mapper(call, [job for *_, job in jobs]), strict=True):
@@ -79,22 +80,35 @@ def predictions(assessed: Assessed) -> pd.DataFrame:
     return assessed.part.described().assign(risk=sample.risks[0], risk_group=sample.groups[0])
 
 
-def in_levels(column: pd.Series, most: int = MOST_LEVELS) -> pd.Series:
-    """A number in halves, or a category with its rare levels together. Gaps are a level too."""
+def in_levels(
+    column: pd.Series, most: int = MOST_LEVELS, like: pd.Series | None = None
+) -> pd.Series:
+    """A number in halves, or a category with its rare levels together. Gaps are a level too.
+
+    A number is cut at the median of `like`, if that is a number too.
+    """
     if is_category(column) or column.nunique() <= 2:
         names = column.map(lambda it: it if isinstance(it, str) else f"{it:g}", na_action="ignore")
         counts = names.value_counts().sort_index().sort_values(ascending=False, kind="stable")
         levels = sorted(counts.index[: most - (len(counts) > most)])
         names = names.astype(object).where(names.isin(levels) | names.isna(), "all others")
     else:
-        middle = float(f"{column.median():.3g}")
+        middle = float(f"{(column if like is None or is_category(like) else like).median():.3g}")
         levels = [f"≤ {middle:g}", f"> {middle:g}"]
         names = (column > middle).map(dict(zip((False, True), levels, strict=True)))
     order = list(dict.fromkeys([*levels, "all others", "missing"]))
     return names.astype(object).where(column.notna(), "missing").astype(pd.CategoricalDtype(order))
 
 
-def _analyses(assessed: Assessed, *, held_out: bool) -> Iterator[tuple[str, Callable[[], Any]]]:
+def _grouping_columns(part: "Part") -> dict[str, pd.Series]:
+    frames = [part.context.centre, part.context.scanner, part.context.subgroups]
+    frames += [part.data.simple[SIZE]] if part.data.simple else []
+    return {name: column for frame in frames for name, column in frame.items()}
+
+
+def _analyses(
+    assessed: Assessed, first: dict[str, pd.Series], *, held_out: bool
+) -> Iterator[tuple[str, Callable[[], Any]]]:
     sample, context = assessed.sample, assessed.part.context
     yield "performance", partial(_performance, sample)
     yield "roc", partial(curves.roc, sample)
@@ -109,9 +123,8 @@ def _analyses(assessed: Assessed, *, held_out: bool) -> Iterator[tuple[str, Call
         yield "comparison", partial(comparison.with_rivals, sample, OURS)
         yield "comparison_roc", partial(_roc_of_each, sample)
 
-    frames = [context.centre, context.scanner, context.subgroups]
-    frames += [assessed.part.data.simple[SIZE]] if assessed.part.data.simple else []
-    levels = {name: in_levels(column) for frame in frames for name, column in frame.items()}
+    columns = _grouping_columns(assessed.part).items()
+    levels = {name: in_levels(column, like=first.get(name)) for name, column in columns}
     if varied := {name: column for name, column in levels.items() if column.nunique() > 1}:
         yield "subgroups", partial(comparison.by_subgroup, sample, pd.DataFrame(varied))
 

@@ -19,6 +19,8 @@ from radiomics_pipeline.errors import InputError
 # Threads within workers would fight for the cores, and could change a result's last digit.
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 _ONE_THREAD |= {"VECLIB_MAXIMUM_THREADS": "1", "ITK_GLOBAL_DEFAULT_NUMBER_OF_THREADS": "1"}
+# loky would take the libraries that fitting loads for a leak, and restart the worker.
+_ENVIRONMENT = _ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 _IDLE_SECONDS = 20
 _CONNECT_SECONDS = 10
 
@@ -58,7 +60,7 @@ class Processes:
             timeout=_IDLE_SECONDS,
             initializer=_start_worker,
             initargs=(_shared_lock(), os.getpid()),
-            env=_ONE_THREAD,
+            env=_ENVIRONMENT,
         )
 
 

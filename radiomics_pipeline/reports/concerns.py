@@ -125,6 +125,8 @@ def _of_fit(run: Run) -> Iterator[str]:
         yield (
             "Boruta found no predictor better than noise. The best was kept, to fit a model at all."
         )
+    if run.study.validation.repeats == 1:
+        yield "With one repeat, the cross-validated intervals omit the chance in fitting."
     size = tables["sample_size"].sort_values("needed").iloc[-1]
     if size["needed"] > size["patients"]:
         yield (

@@ -220,9 +220,10 @@ class Methods:
         )
 
     def uncertainty(self) -> str:
+        widened = ", widened by the variation between the repeats"
         return (
-            f"95% intervals come from {RESAMPLES:,} resamples of patients; repeats were averaged "
-            "within each."
+            f"95% intervals are expanded percentiles of {RESAMPLES:,} resamples of patients"
+            f"{widened * (self.run.study.validation.repeats > 1)}."
         )
 
     def tests(self) -> str:

@@ -69,8 +69,10 @@ def interval(row: Mapping[str, Any], name: str = "", form: str = ".2f") -> str:
     numbers = [row.get(key) for key in keys]
     if numbers[0] is None or math.isnan(numbers[0]):
         return "\N{EN DASH}"
+    form = form.replace(".", "z.")  # no minus sign on a zero
     value, low, high = (format(each, form).replace("-", "\N{MINUS SIGN}") for each in numbers)
-    return value if low == "nan" else f"{value} ({low} to {high})"
+    # Where no resample differed, there is no interval to give.
+    return value if low == "nan" or numbers[1] == numbers[2] else f"{value} ({low} to {high})"
 
 
 def p_value(p: float) -> str:

@@ -66,9 +66,11 @@ def test_an_increasing_column_never_lowers_the_risk(rng):
     assert np.diff(risks).min() > -1e-6 < risks[-1] - risks[0] - 1
 
 
-@pytest.mark.parametrize("categorical", [[False, False], [False, True], [True, True]])
+@pytest.mark.parametrize(
+    "categorical", [[False] * 3, [False, False, True], [False, True, True], [True] * 3]
+)
 def test_smote_balances_with_real_categories_only(categorical, rng):
-    columns, event = rng.choice([0.0, 3.0, 7.0], (60, 2)), np.arange(60) < 12
+    columns, event = rng.choice([0.0, 3.0, 7.0], (60, 3)), np.arange(60) < 12
     resampled, outcome = smote(columns, event, np.array(categorical), 0)
     assert (len(outcome), outcome.sum()) == (96, 48)
     np.testing.assert_array_equal(resampled[:60], columns)

@@ -212,7 +212,7 @@ def test_a_dask_cluster_gives_the_same_files_though_a_worker_is_killed(
         result = run(
             cohort, "--cluster", address, command=[*RADPIPE, "train", "study.yaml", "-o", "run"]
         )
-        assert result.stderr.count("The cluster has 1 thread") == 2  # for the cases, and the folds
+        assert result.stderr.count("The cluster has 1 thread") == 4  # measure, fit, analyse, draw
         assert (cohort / "run/predictions.csv").read_bytes() == before
     finally:
         for process in cluster:

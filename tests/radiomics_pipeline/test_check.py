@@ -92,11 +92,11 @@ def test_pooling_gives_one_result_for_each_patient(rule, cohort, tmp_path):
     table.loc[30:, "Margin"] = None  # written once for each patient
     table.to_csv(cohort / "cohort.csv", index=False)
     run = train(cohort / "study.yaml", tmp_path / "run", pool=rule, patient="Record")
-    assert run.data.table["Margin"].tolist() == table["Margin"][:30].tolist()
+    assert run.training.data.table["Margin"].tolist() == table["Margin"][:30].tolist()
     column = "original_firstorder_Mean"
     by_patient = run.features.sort_values("lesion_pixels", kind="stable").groupby("Record")[column]
     expected = {"largest": by_patient.last, "mean": by_patient.mean, "max": by_patient.max}[rule]()
-    assert run.data.table[column].tolist() == pytest.approx(
+    assert run.training.data.table[column].tolist() == pytest.approx(
         expected[run.predictions["ID"]].tolist()
     )
 

@@ -1,16 +1,11 @@
 import json
 
 import numpy as np
-import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
 
 from radiomics_pipeline import InputError, demo, predict, train
-from tests.makers import QUICK, radpipe
-
-
-def read(path):
-    return pd.read_csv(path, dtype={"ID": str, "patient": str})
+from tests.makers import QUICK, radpipe, read
 
 
 def test_the_run_folder(trained):

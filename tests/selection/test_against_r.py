@@ -1,9 +1,13 @@
+import json
+
 import numpy as np
 import pytest
 
+from selection.boruta import BorutaSelector
 from selection.lasso import LassoScore
 from selection.moderated_t import ModeratedTTest, moderated_t_test
 from tests.oracles.ask import r_answers
+from tests.oracles.planted import ANSWERS, TABLES, planted, tally
 
 
 @pytest.fixture(params=["tall", "wide"])
@@ -35,3 +39,12 @@ def test_lasso_is_glmnets(r, rule, early_stop):
     assert lasso.penalty_ == pytest.approx(r[rule]["penalty"])
     assert np.flatnonzero(lasso.coef_).tolist() == r[rule]["kept"]
     np.testing.assert_allclose(lasso.transform(X)[:, 0], r[rule]["score"], atol=5e-3)
+
+
+@pytest.mark.simulation
+def test_boruta_finds_as_many_planted_signals_as_rs_with_no_more_false_ones():
+    ours = tally([BorutaSelector().fit(*planted(seed)).support_ for seed in range(TABLES)])
+    theirs = json.loads(ANSWERS.read_text())["with_rough_fix"]
+    assert ours["number_signal"] >= theirs["number_signal"]
+    assert ours["binary_signal"] >= theirs["binary_signal"]
+    assert ours["noise"] <= theirs["noise"]

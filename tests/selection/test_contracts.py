@@ -6,6 +6,7 @@ from sklearn.base import clone
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from radiomics_pipeline.estimators import (
+    AgreementFilter,
     BorutaSelector,
     DropInvalid,
     LassoScore,
@@ -38,7 +39,8 @@ def expected_failures(estimator):
 
 
 @parametrize_with_checks(
-    [ZScore(), *SELECTORS, *SCORES, LEARNER], expected_failed_checks=expected_failures
+    [ZScore(), AgreementFilter(), *SELECTORS, *SCORES, LEARNER],
+    expected_failed_checks=expected_failures,
 )
 def test_scikit_learn_checks(estimator, check, monkeypatch):
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")  # or one check is skipped

@@ -140,7 +140,7 @@ def sankey(table: pd.DataFrame) -> Figure:
             )
         _nodes(ax, stage - 1, links.assign(top=left), "source")
     _nodes(ax, stage, links.assign(top=right), "target")
-    ax.set(xlim=(-0.35, stage + 0.35), ylim=(1.01 + 4 * _NODE_GAP, -0.12))
+    ax.set(xlim=(-0.5, stage + 0.4), ylim=(1.01 + 4 * _NODE_GAP, -0.12))
     return figure
 
 

@@ -23,7 +23,7 @@ from radiomics_pipeline.reports.render import LOWERS, NEUTRAL, RAISES
 from radiomics_pipeline.reports.wording import percent, predictor_name
 
 MOST_PREDICTORS = 20
-_MOST_PANELS, _MOST_LEVELS, _MOST_LINES = 6, 8, 200
+_MOST_PANELS, _MOST_LEVELS, _MOST_LINES = 6, 6, 200
 _AXIS = "SHAP value (log-odds)"
 
 
@@ -71,7 +71,7 @@ def shap_dependence(table: pd.DataFrame) -> Figure:
     groups = list(table.groupby("predictor", sort=False))[:_MOST_PANELS]
     columns = min(len(groups), 2)
     lines = math.ceil(len(groups) / columns)
-    figure, axes = panels(FULL, 2.1 * lines, columns, lines)
+    figure, axes = panels(FULL, 2.3 * lines, columns, lines)
     random = np.random.default_rng(0)
     for ax, (name, rows) in zip(axes, groups, strict=False):
         colours = [OUTCOMES[outcome][1] for outcome in rows["outcome"]]
@@ -150,7 +150,7 @@ def shap_force(table: pd.DataFrame) -> Figure:
         captions = shap_layout.captions(plot.bars)
         for caption in captions:
             colour, depth = RAISES if caption.raises else LOWERS, -1.2 - 0.85 * caption.lane
-            ax.vlines(caption.anchor, depth - 0.3, -0.5, color=colour, lw=0.5)
+            ax.vlines(caption.anchor, depth - 0.3, -0.5, color=colour, lw=0.5, zorder=1)
             side: dict[str, Any] = {
                 "ha": "right" if caption.raises else "left",
                 "va": "center",
