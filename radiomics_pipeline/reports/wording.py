@@ -72,7 +72,7 @@ def interval(row: Mapping[str, Any], name: str = "", form: str = ".2f") -> str:
     form = form.replace(".", "z.")  # no minus sign on a zero
     value, low, high = (format(each, form).replace("-", "\N{MINUS SIGN}") for each in numbers)
     # Where no resample differed, there is no interval to give.
-    return value if low == "nan" or numbers[1] == numbers[2] else f"{value} ({low} to {high})"
+    return value if low == "nan" or math.isclose(numbers[1] or 0, numbers[2] or 0) else f"{value} ({low} to {high})"
 
 
 def p_value(p: float) -> str:

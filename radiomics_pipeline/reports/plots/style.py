@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Callable, Sequence
-from textwrap import fill
+from textwrap import wrap
 from typing import Any
 
 import matplotlib as mpl
@@ -71,7 +71,10 @@ def single(width: float = HALF, height: float = 3.3) -> tuple[Figure, Axes]:
 
 def label(name: str, width: int = 34, lines: int = 2) -> str:
     """Wrapped, so that a long name stays readable."""
-    return fill(predictor_name(str(name)), width, max_lines=lines, placeholder="…")
+    wrapped = wrap(predictor_name(str(name)), width)
+    if len(wrapped) > lines:
+        wrapped[lines - 1 :] = [" ".join(wrapped[lines - 1 :])[: width - 1] + "…"]
+    return "\n".join(wrapped)
 
 
 def name_rows(ax: Axes, names: Sequence[str]) -> None:
