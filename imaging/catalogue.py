@@ -45,4 +45,17 @@ FEATURES: dict[str, tuple[str, ...]] = {
         "Perimeter", "PerimeterSurfaceRatio", "PixelSurface", "Sphericity",
     ),
 }
+
+# Our own class, which pyradiomics lacks. `Contact` needs a second label.
+SONOGRAPHIC = "sonographic"
+DESCRIPTORS = (
+    "Diameter", "TallerThanWide", "Solidity", "Irregularity", "Undulation", "NotchDepth",
+    "Lobulation", "Spiculation", "AngularMargins", "MarginSharpnessAbove", "MarginSharpnessBelow",
+    "MarginSharpnessSides", "MarginAbruptness", "IndistinctMargin", "Echogenicity", "Heterogeneity",
+    "CysticShare", "BrightFoci", "Halo", "PosteriorEchoes", "ShadowedShare", "Contact",
+)
 # fmt: on
+DESCRIPTOR_PREFIX = f"original_{SONOGRAPHIC}_"
+
+REDRAWINGS = ("outline shifted", "outline grown", "outline shrunk", "outline smoothed")
+CHANGES = ("zoom", "gain", "gamma", "blur", "speckle", "JPEG", *REDRAWINGS)

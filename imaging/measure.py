@@ -1,15 +1,25 @@
-"""One case, from its files to its features."""
+"""One case, from its pixels to its features."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from importlib import import_module
 
 import numpy as np
 
+from imaging.changes import changed
+from imaging.errors import CaseError
 from imaging.io.case import Case
 from imaging.preprocess import preprocess
-from imaging.scan import Roi, Scan
+from imaging.regions import region_of
+from imaging.resampling import around, radius_of, resized
+from imaging.scan import Roi, Scan, Unit
 from imaging.settings import ExtractionSettings, Setting
+from imaging.sonography.descriptors import describe
+from imaging.sonography.patch import BELOW, BESIDE
+
+_ROOM_TO_CHANGE = 1.15  # a copy's outline may be larger, or lie elsewhere
 
 
 class Engine(StrEnum):
@@ -24,13 +34,69 @@ class Measurement:
 
 
 def measure_case(case: Case, settings: ExtractionSettings, engine: Engine) -> Measurement:
-    scan, roi = preprocess(case.scan, case.roi, settings.setting)
-    # Imported late: Numba and pyradiomics are slow to load, and only workers need them.
-    values = import_module(f"imaging.engines.{engine}").measure(scan, roi, settings)
-    warnings = case.warnings + _one_bin_warning(scan, roi, settings.setting)
-    if scan.pixels.ndim == 3:
+    setting, is_flat = settings.setting, case.scan.pixels.ndim == 2
+    sampled, for_engine = _at_pixel_size(case, settings), settings.for_engine
+
+    def features(roi: Roi) -> np.ndarray:
+        # Imported late: Numba and pyradiomics are slow to load, and only workers need them.
+        measure = import_module(f"imaging.engines.{engine}").measure
+        return measure(*preprocess(sampled.scan, roi, setting), for_engine)
+
+    scan, roi = preprocess(sampled.scan, sampled.roi, setting)
+    values, warnings = [], case.warnings + _one_bin_warning(scan, roi, setting)
+    if for_engine.feature_class:
+        values.append(import_module(f"imaging.engines.{engine}").measure(scan, roi, for_engine))
+        for region in setting.regions:
+            own = region_of(sampled, region)
+            values.append(np.full(len(values[0]), np.nan))
+            with suppress(CaseError):
+                values[-1] = features(own) if own else values[-1]
+            if np.isnan(values[-1]).all():
+                warnings += (f"too little is left of its {region.name} to measure",)
+    if is_flat and settings.descriptors:
+        values.append(describe(case, settings.descriptors))
+    if not is_flat:
         warnings += ("it is a volume, which gets no shape features",)
-    return Measurement(values, warnings)
+    if not values:
+        raise CaseError("it is a volume, and the settings ask only for what an image has")
+    return Measurement(np.concatenate(values), warnings)
+
+
+def measure_copies(
+    case: Case, settings: ExtractionSettings, changes: Sequence[str], seed: int
+) -> np.ndarray:
+    """(changes, features) of a 2D case; NaN for a copy that cannot be measured."""
+    if settings.setting.pre_crop:  # or some filters depend on the whole picture
+        radius, reach = radius_of(case), _ROOM_TO_CHANGE * _reach(case, settings, zoom=2)
+        beside, below = (max(_ROOM_TO_CHANGE * each * radius, reach) for each in (BESIDE, BELOW))
+        case = around(case, beside, below=below)
+    values = np.full((len(changes), len(settings.columns())), np.nan, np.float32)
+    for own, change in zip(values, changes, strict=True):
+        with suppress(CaseError), np.errstate(over="ignore"):
+            own[:] = measure_case(changed(case, change, seed), settings, Engine.NATIVE).values
+    return values
+
+
+def _at_pixel_size(case: Case, settings: ExtractionSettings) -> Case:
+    size = settings.setting.pixel_size
+    if size is None or case.scan.unit is Unit.PIXEL or case.scan.pixels.ndim != 2:
+        return case
+    near = around(case, _reach(case, settings)) if settings.setting.pre_crop else case
+    return resized(near, (size, size))
+
+
+def _reach(case: Case, settings: ExtractionSettings, zoom: float = 1) -> float:
+    """How far from the lesion a pixel can affect a cropped texture, in the scan's unit."""
+    setting, radius = settings.setting, radius_of(case)
+    rings = (
+        it.far * (radius / 100 if it.unit == "%" else 1)
+        for it in setting.regions
+        if it.kind == "ring"
+    )
+    step = (case.scan.unit is Unit.MILLIMETRE and setting.pixel_size) or zoom * max(
+        case.scan.spacing
+    )
+    return max(rings, default=0) + (setting.pad_distance + 2) * step
 
 
 def _one_bin_warning(scan: Scan, roi: Roi, setting: Setting) -> tuple[str, ...]:

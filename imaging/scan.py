@@ -1,5 +1,6 @@
 """An image with its geometry, and the lesion outlined on it."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -81,6 +82,12 @@ class Roi:
             slice(max(side.start - margin, 0), min(side.stop + margin, size))
             for side, size in zip(self.box, shape, strict=True)
         )
+
+
+def equivalent_radius(pixels: int, spacing: tuple[float, ...]) -> float:
+    """Of a disc, or ball, as large as that many pixels."""
+    unit_size = math.pi if len(spacing) == 2 else 4 / 3 * math.pi
+    return (pixels * math.prod(spacing) / unit_size) ** (1 / len(spacing))
 
 
 def corner_of(box: Box) -> list[int]:

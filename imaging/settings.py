@@ -1,17 +1,23 @@
 """Extraction settings: a pyradiomics parameter file as one validated, immutable object."""
 
+import re
+from collections.abc import Collection
 from difflib import get_close_matches
 from enum import StrEnum
 from itertools import product
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple, Self
 
 import pywt
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, field_serializer, field_validator
 from pydantic.alias_generators import to_camel
 
-from imaging.catalogue import FEATURES
+from imaging.catalogue import DESCRIPTOR_PREFIX, DESCRIPTORS, FEATURES, SONOGRAPHIC
 
 MAX_GREY_LEVELS = 4096
+MAX_REGIONS = 10
+
+_CLASSES = FEATURES | {SONOGRAPHIC: DESCRIPTORS}
+_REGION = re.compile(r"(core|ring)(?:(\d+(?:\.\d+)?)-)?(\d+(?:\.\d+)?)(mm|%)")
 
 
 class ImageType(StrEnum):
@@ -22,6 +28,28 @@ class ImageType(StrEnum):
     GRADIENT = "Gradient"
     SQUARE = "Square"
     EXPONENTIAL = "Exponential"
+
+
+class Region(NamedTuple):
+    """A `core` lies deeper than `far` inside the outline; a `ring` from `near` to `far` outside."""
+
+    kind: str
+    near: float
+    far: float
+    unit: str  # mm, or % of the lesion's radius
+
+    @classmethod
+    def parse(cls, text: str) -> Self:
+        if match := _REGION.fullmatch("".join(text.lower().split())):
+            region = cls(match[1], float(match[2] or 0), float(match[3]), match[4])
+            if region.near < region.far <= 500 and not (region.kind == "core" and match[2]):
+                return region
+        raise ValueError(f"{text} is no region. Write, say, core 30%, ring 3mm or ring 3-6mm")
+
+    @property
+    def name(self) -> str:
+        near = f"{self.near:g}to" if self.near else ""
+        return f"{self.kind}{near}{self.far:g}{self.unit.replace('%', 'pct')}"
 
 
 class _Section(BaseModel):
@@ -78,6 +106,9 @@ class Setting(ImageSetting):
     pre_crop: bool = False
     pad_distance: int = Field(default=5, ge=0)
     equalise: bool = False
+    pixel_size: float | None = Field(default=None, gt=0)
+    region_texts: tuple[str, ...] = Field(default=(), alias="regions", max_length=MAX_REGIONS)
+    contact_label: str | None = Field(default=None, coerce_numbers_to_str=True)
     force_2d: bool = Field(default=False, alias="force2D")  # changes nothing on a 2D image
 
     # Accepted, because they change no feature.
@@ -98,6 +129,16 @@ class Setting(ImageSetting):
     symmetrical: Annotated[bool, _only(True)] = Field(
         default=True, alias="symmetricalGLCM", exclude=True
     )
+
+    @field_validator("region_texts", mode="before")
+    @classmethod
+    def _known_regions(cls, texts: Any) -> Any:
+        texts = texts.split(",") if isinstance(texts, str) else texts or ()
+        return tuple({Region.parse(str(text)): str(text).strip() for text in texts}.values())
+
+    @property
+    def regions(self) -> list[Region]:
+        return [Region.parse(text) for text in self.region_texts]
 
 
 class ExtractionSettings(_Section):
@@ -124,9 +165,9 @@ class ExtractionSettings(_Section):
         # pyradiomics too leaves `shape` out for a 2D image. A volume's row says that it lacks it.
         classes = {name: features for name, features in classes.items() if name != "shape"}
         for name, features in classes.items():
-            _require_known(name, list(FEATURES), "feature class")
+            _require_known(name, list(_CLASSES), "feature class")
             for feature in features or ():
-                _require_known(feature, list(FEATURES[name]), f"{name} feature")
+                _require_known(feature, list(_CLASSES[name]), f"{name} feature")
         if not classes:
             raise ValueError("names no feature class that a 2D image has")
         return classes
@@ -142,10 +183,46 @@ class ExtractionSettings(_Section):
         )
 
     def features_of(self, feature_class: str) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.feature_class[feature_class] or FEATURES[feature_class]))
+        return tuple(dict.fromkeys(self.feature_class[feature_class] or _CLASSES[feature_class]))
+
+    @property
+    def descriptors(self) -> tuple[str, ...]:
+        if SONOGRAPHIC not in self.feature_class:
+            return ()
+        has_contact = self.setting.contact_label is not None
+        return tuple(it for it in self.features_of(SONOGRAPHIC) if has_contact or it != "Contact")
+
+    @property
+    def for_engine(self) -> Self:
+        """One region, and only the classes that pyradiomics has."""
+        classes = {name: it for name, it in self.feature_class.items() if name != SONOGRAPHIC}
+        return self.with_setting(region_texts=()).model_copy(update={"feature_class": classes})
+
+    def with_setting(self, **changes: Any) -> Self:
+        return self.model_copy(update={"setting": self.setting.model_copy(update=changes)})
+
+    def enough_for(self, columns: Collection[str]) -> Self:
+        """Without the image types and classes that none of these `columns` needs."""
+        stems = {column.split("_")[0] for column in columns if "_shape2D_" not in column}
+        types = {
+            name: own
+            for name, own in self.image_type.items()
+            if any(re.search(rf"(^|-){name.lower()}(\d*-[LH]+)?$", stem) for stem in stems)
+        }
+        wanted = {column.split("_")[1] for column in columns} or {next(iter(self.feature_class))}
+        classes = {name: it for name, it in self.feature_class.items() if name in wanted}
+        changes = {"image_type": types or self.image_type, "feature_class": classes}
+        return self.model_copy(update=changes)
 
     def columns(self, dimensions: int = 2) -> list[str]:
-        """The names of the features, in pyradiomics' order."""
+        """The lesion's features in pyradiomics' order, then each region's, then the descriptors."""
+        own = self.for_engine._columns_of_one_region(dimensions)
+        regions = [f"{region.name}-{name}" for region in self.setting.regions for name in own]
+        return (
+            own + regions + [DESCRIPTOR_PREFIX + it for it in self.descriptors if dimensions == 2]
+        )
+
+    def _columns_of_one_region(self, dimensions: int) -> list[str]:
         prefixes = []
         for image_type in self.image_type:
             if image_type is ImageType.WAVELET:
@@ -162,9 +239,13 @@ class ExtractionSettings(_Section):
 
 
 def default_settings() -> ExtractionSettings:
-    """The thyroid paper's 939 features, cropped first so that far-away pixels change nothing."""
+    """The thyroid paper's 939 features and our descriptors. Far-away pixels change none."""
     return ExtractionSettings.model_validate(
-        {"imageType": dict.fromkeys(ImageType), "setting": {"preCrop": True}}
+        {
+            "imageType": dict.fromkeys(ImageType),
+            "featureClass": dict.fromkeys(_CLASSES),
+            "setting": {"preCrop": True},
+        }
     )
 
 

@@ -12,14 +12,16 @@ from models.comparators import FOREST, SVM, Comparison
 from models.dataset import Dataset
 from models.pipeline import fit_pipeline, radiomics_score, score_of
 from models.predictors import ClinicalEncoder, is_category, typical
-from models.resampling import Sampler, smote, smote_enn
+from models.resampling import Sampler, smote, smote_enn, uncontradicted
 from models.settings import Recipe
 from models.statistics.bootstrap import resample
 from models.statistics.metrics import auc
 from models.trees import filled
 from models.validation import Mapper, outer_folds, try_on
+from selection.agreement import AgreementFilter
 from selection.folds import patient_codes
 from selection.lasso import SCORE
+from selection.stability import StabilityFilter
 
 RIGHT = "Every step inside the folds"
 RECIPE = "The recipe"
@@ -40,6 +42,7 @@ def audit(recipe: Recipe, data: Dataset, shuffles: int, mapper: Mapper = map) ->
     """The AUC of each order on each outcome, and its `inflation` over the method's right order."""
     once = recipe.validation.model_copy(update={"repeats": 1})
     recipe = recipe.without_analyses().model_copy(update={"validation": once})
+    data = replace(data, centres=None)
     runs = [(order, shuffle) for order in _orders(data) for shuffle in range(shuffles + 1)]
     table = pd.DataFrame(mapper(partial(_run, recipe, data), runs))
     right = table[table["order"] == RIGHT].set_index(["method", "outcome"])["value"]
@@ -61,7 +64,7 @@ def _orders(data: Dataset) -> list[Order]:
     for name, sampler, learner in (("SMOTE", smote, SVM), ("SMOTEENN", smote_enn, FOREST)):
         method, early = f"{learner} with {name}", (partial(_resample_first, sampler),)
         orders += [
-            Order(method, RIGHT, (), partial(_by_learner, learner, sampler)),
+            Order(method, RIGHT, (_unlearned,), partial(_by_learner, learner, sampler)),
             Order(method, f"{name} before the split", early, partial(_by_learner, learner, None)),
         ]
     return orders
@@ -110,35 +113,53 @@ def _by_learner(
 
 
 def _select_first(recipe: Recipe, data: Dataset) -> tuple[Recipe, Dataset]:
-    pipeline = fit_pipeline(recipe.with_selection(boruta=True), data).pipeline
-    score, kept = score_of(pipeline), set(pipeline["model"].feature_names_in_)
+    fitted = fit_pipeline(recipe.with_selection(boruta=True), data)
+    score, kept = score_of(fitted.pipeline), set(fitted.pipeline["model"].feature_names_in_)
     features = score.formula_.features or data.radiomics if score else ()
-    table = data.table[[*features, *(name for name in data.clinical if name in kept)]]
-    chosen = Dataset(table, tuple(features), data.event, data.patients)
-    return recipe.with_selection(boruta=False), chosen
+    table = data.table[[*features, *(name for name in data.direct if name in kept)]]
+    return recipe.with_selection(boruta=False), data.with_columns(table, features)
 
 
 def _score_first(recipe: Recipe, data: Dataset) -> tuple[Recipe, Dataset]:
-    features = data.table[list(data.radiomics)]
-    score = radiomics_score(recipe, data).fit(features, data.event, data.patients, **data.repeats)
-    table = data.table[data.clinical].assign(**{SCORE: score.transform(features)[:, 0]})
+    features, repeats = data.table[list(data.radiomics)], data.radiomics_repeats
+    score = radiomics_score(recipe, data).fit(features, data.event, data.patients, **repeats)
+    table = data.table[data.direct].assign(**{SCORE: score.transform(features)[:, 0]})
     return recipe, data.with_columns(table)
 
 
 def _resample_first(sampler: Sampler, recipe: Recipe, data: Dataset) -> tuple[Recipe, Dataset]:
+    data = _only_reliable(recipe, data)
     _, columns, categorical = _encoded(data.table)
     columns = filled(columns, tuple(map(typical, columns.T, categorical)))
-    more, event = sampler(columns, data.event, categorical, recipe.seed)
+    more, event = smote(columns, data.event, categorical, recipe.seed)
     # A real row keeps its patient, and a synthetic one counts as a new patient.
-    codes = patient_codes(data.patients, len(columns))
-    real = {row.tobytes(): code for row, code in zip(columns, codes, strict=True)}
-    patients = [real.get(row.tobytes(), len(codes) + place) for place, row in enumerate(more)]
+    patients = np.append(patient_codes(data.patients, len(columns)), range(len(columns), len(more)))
     table = pd.DataFrame(more, columns=data.table.columns)
     table = table.astype(dict.fromkeys(table.columns[categorical], str))
-    plain = recipe.model_copy(
-        update={"learner": recipe.learner.model_copy(update={"smote": False})}
-    )
-    return plain, Dataset(table, data.radiomics, event, np.array(patients))
+    resampled = Dataset(table, data.radiomics, event, patients.astype(int))
+    if sampler is smote_enn:
+        resampled = resampled.rows(uncontradicted(more, event, categorical))
+    learner = recipe.learner.model_copy(update={"smote": False})
+    return recipe.model_copy(update={"learner": learner}), resampled
+
+
+def _only_reliable(recipe: Recipe, data: Dataset) -> Dataset:
+    """Synthetic rows were not measured twice, so these filters go first. They see no outcome."""
+    features = data.table[list(data.radiomics)].replace([np.inf, -np.inf], np.nan).fillna(0)
+    kept, repeats = np.ones(len(data.radiomics), bool), data.radiomics_repeats
+    for name, step in (
+        ("copies", StabilityFilter(threshold=recipe.stability.threshold)),
+        ("second_reading", AgreementFilter(threshold=recipe.selection.icc_threshold)),
+    ):
+        if name in repeats and kept.any():
+            kept[kept] = step.fit(features.loc[:, kept], None, repeats[name][..., kept]).support_
+    names = tuple(features.columns[kept])
+    return data.with_columns(data.table[[*names, *data.direct]], names)
+
+
+def _unlearned(recipe: Recipe, data: Dataset) -> tuple[Recipe, Dataset]:
+    """No leak: the same columns as the learner gets after early resampling."""
+    return recipe, _only_reliable(recipe, data)
 
 
 def _split_by_row(recipe: Recipe, data: Dataset) -> tuple[Recipe, Dataset]:

@@ -1,7 +1,7 @@
 """XGBoost as one estimator that owns its tuning, resampling and calibration."""
 
 from collections.abc import Sequence
-from typing import ClassVar, Self
+from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 import xgboost
@@ -10,12 +10,13 @@ from scipy.special import expit
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
 
-from models.calibration import best_calibrated
+from models.calibration import best_calibrated, recalibrate
 from models.predictors import typical
 from models.resampling import smote
+from models.ridge import STRENGTHS, ridge_terms
 from models.risk_groups import choose_cutoffs
 from models.settings import LearnerSettings
-from models.trees import Trees, as_matrix, filled, log_odds_of
+from models.trees import Term, Trees, as_matrix, effects_of, filled, log_odds_of
 from selection.base import AllowsMissing, BinaryOutcomeEstimator
 from selection.folds import patient_folds
 
@@ -32,15 +33,25 @@ _FIXED = {
 _DEFAULT = LearnerSettings()
 
 
+class _Rows(NamedTuple):
+    columns: np.ndarray
+    event: np.ndarray
+    weight: float  # of each row, so that a case counts once however many copies it has
+    fills: tuple[float | None, ...]
+
+
 class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
     """Choose depth and rounds by inner cross-validation, refit, and calibrate.
 
     One booster for each depth and fold serves every number of rounds. The winner has the least
     held-out log loss after calibration. Only real, held-out rows choose, calibrate and set the
-    cut-offs; SMOTE touches only the rows that a booster trains on.
+    cut-offs. SMOTE, and (rows, changes, columns) `copies` of X, reach only the training parts.
 
     Parameters
     ----------
+    linear_share
+        The log-odds are averaged with this share of a ridge regression's, tuned on the same folds.
+        On a few hundred rows, steps alone waste much of a smooth predictor.
     categorical
         Names of the columns that hold category codes.
     increasing
@@ -54,7 +65,7 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
         The borders between the risk groups.
     """
 
-    __metadata_request__fit: ClassVar = {"groups": True}
+    __metadata_request__fit: ClassVar = {"groups": True, "copies": True}
 
     def __init__(
         self,
@@ -62,6 +73,7 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
         depths: Sequence[int] = _DEFAULT.depths,
         rounds: Sequence[int] = _DEFAULT.rounds,
         learning_rate: float = _DEFAULT.learning_rate,
+        linear_share: float = _DEFAULT.linear_share,
         cv: int = _DEFAULT.tuning_folds,
         smote: bool = _DEFAULT.smote,
         categorical: Sequence[str] = (),
@@ -71,6 +83,7 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
         self.depths = depths
         self.rounds = rounds
         self.learning_rate = learning_rate
+        self.linear_share = linear_share
         self.cv = cv
         self.smote = smote
         self.categorical = categorical
@@ -82,23 +95,41 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
         tags.classifier_tags.multi_class = False
         return tags
 
-    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
+    def fit(
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None = None,
+        copies: ArrayLike | None = None,
+    ) -> Self:
         columns, event = self._training_data(X, y)
         self.order_ = self._canonical_order(columns)
         names = getattr(self, "feature_names_in_", np.full(columns.shape[1], ""))[self.order_]
         self._categorical = tuple(name in self.categorical for name in names)
         self._monotone = tuple(int(name in self.increasing) for name in names)
-        columns = columns[:, self.order_]
+        versions = columns[:, None] if copies is None else np.hstack([columns[:, None], copies])
+        versions = versions[..., self.order_]
 
-        margins, held_out_event = self._held_out_margins(columns, event, groups)
-        best, intercept, slope, self.losses_ = best_calibrated(margins, held_out_event)
-        self.depth_, self.rounds_ = self.depths[best[0]], self.rounds[best[1]]
-        self.cutoffs_ = choose_cutoffs(expit(intercept + slope * margins[best]))
+        of_trees, of_lines, outcomes = self._held_out_margins(versions, event, groups)
+        trees, line = best_calibrated(of_trees, outcomes), best_calibrated(of_lines, outcomes)
+        self.depth_, self.rounds_ = self.depths[trees.place[0]], self.rounds[trees.place[1]]
+        self.losses_, self.strength_ = trees.losses, STRENGTHS[line.place[0]]
+        shares = (1 - self.linear_share) * trees.slope, self.linear_share * line.slope
+        averaged = shares[0] * of_trees[trees.place] + shares[1] * of_lines[line.place]
+        intercept, slope = map(float, recalibrate(averaged, outcomes))
+        self.cutoffs_ = choose_cutoffs(expit(intercept + slope * averaged))
         self.event_share_ = float(event.mean())
 
-        training, fills = self._training_matrix(columns, event)
-        booster = self._boost(training, self.depth_, self.rounds_).save_raw("json").decode()
-        self.trees_ = Trees(booster, self._categorical, fills, intercept, slope)
+        rows = self._training_rows(versions, event)
+        booster = (
+            self._boost(self._matrix(rows), self.depth_, self.rounds_).save_raw("json").decode()
+        )
+        terms = tuple(
+            term.times(shares[1]) for each in self._lines(rows, [self.strength_]) for term in each
+        )
+        self.trees_ = Trees(
+            booster, self._categorical, rows.fills, intercept, slope, shares[0], terms
+        )
         return self
 
     def decision_function(self, X: ArrayLike) -> np.ndarray:
@@ -114,17 +145,23 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
         return self.classes_[is_event.astype(int)]
 
     def _held_out_margins(
-        self, columns: np.ndarray, event: np.ndarray, groups: ArrayLike | None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """Return (depths, rounds, held-out rows) margins, and those rows' outcomes."""
-        margins, outcomes = [], []
+        self, versions: np.ndarray, event: np.ndarray, groups: ArrayLike | None
+    ) -> tuple[np.ndarray, ...]:
+        """Margins of trees (depths, rounds, rows) and lines (strengths, rows); and outcomes."""
+        of_trees, of_lines, outcomes = [], [], []
         for training, held_out in patient_folds(event, groups, self.cv, self.random_state):
-            matrix, fills = self._training_matrix(columns[training], event[training])
-            unseen = as_matrix(filled(columns[held_out], fills), self._categorical)
+            rows = self._training_rows(versions[training], event[training])
+            unseen = filled(versions[held_out, 0], rows.fills)
+            matrix, new = self._matrix(rows), as_matrix(unseen, self._categorical)
             boosters = (self._boost(matrix, depth, max(self.rounds)) for depth in self.depths)
-            margins.append([self._staged_margins(booster, unseen) for booster in boosters])
+            of_trees.append([self._staged_margins(booster, new) for booster in boosters])
+            lines = [
+                effects_of(terms, unseen).sum(axis=1) for terms in self._lines(rows, STRENGTHS)
+            ]
+            of_lines.append(lines or [np.zeros(len(unseen))])
             outcomes.append(event[held_out])
-        return np.concatenate(margins, axis=-1, dtype=np.float64), np.concatenate(outcomes)
+        margins = (np.concatenate(each, axis=-1, dtype=np.float64) for each in (of_trees, of_lines))
+        return *margins, np.concatenate(outcomes)
 
     def _staged_margins(self, booster: xgboost.Booster, rows: xgboost.DMatrix) -> list[np.ndarray]:
         return [
@@ -132,21 +169,28 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
             for rounds in self.rounds
         ]
 
-    def _training_matrix(
-        self, columns: np.ndarray, event: np.ndarray
-    ) -> tuple[xgboost.DMatrix, tuple[float | None, ...]]:
+    def _training_rows(self, versions: np.ndarray, event: np.ndarray) -> _Rows:
+        """From (rows, versions, columns), of which the first version is the real one."""
         # Trees that met no missing value would send one down an arbitrary branch.
         fills = tuple(
             typical(column, is_category) if self.smote or not np.isnan(column).any() else None
-            for column, is_category in zip(columns.T, self._categorical, strict=True)
+            for column, is_category in zip(versions[:, 0].T, self._categorical, strict=True)
         )
-        columns = filled(columns, fills)
+        count = versions.shape[1]
+        columns, event = filled(versions.reshape(-1, len(fills)), fills), event.repeat(count)
         if self.smote:
             columns, event = smote(columns, event, np.array(self._categorical), self.random_state)
-        return as_matrix(columns, self._categorical, event), fills
+        return _Rows(columns, event, 1 / count, fills)
+
+    def _matrix(self, rows: _Rows) -> xgboost.DMatrix:
+        return as_matrix(rows.columns, self._categorical, rows.event, rows.weight)
+
+    def _lines(self, rows: _Rows, strengths: Sequence[float]) -> list[tuple[Term, ...]]:
+        if self.linear_share == 0:
+            return []
+        return ridge_terms(*rows[:3], self._categorical, self._monotone, strengths)
 
     def _boost(self, matrix: xgboost.DMatrix, depth: int, rounds: int) -> xgboost.Booster:
         chosen = {"max_depth": depth, "eta": self.learning_rate, "seed": self.random_state or 0}
-        return xgboost.train(
-            _FIXED | chosen | {"monotone_constraints": self._monotone}, matrix, rounds
-        )
+        limits = {"monotone_constraints": self._monotone}
+        return xgboost.train(_FIXED | chosen | limits, matrix, rounds)

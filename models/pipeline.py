@@ -1,65 +1,111 @@
 """A recipe as one scikit-learn pipeline: score -> Boruta -> XGBoost."""
 
-from typing import NamedTuple
+from dataclasses import replace
+from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from sklearn import config_context
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
 from models.boosting import TunedXGBoost
-from models.dataset import Dataset
+from models.dataset import BATCH, Dataset
 from models.predictors import ClinicalEncoder, is_category
 from models.settings import Recipe
 from selection.agreement import AgreementFilter
 from selection.boruta import BorutaSelector
+from selection.combat import ComBat
 from selection.lasso import SCORE, LassoScore
 from selection.moderated_t import ModeratedTTest
 from selection.mrmr import MRMRSelector
 from selection.score import RadiomicsScore
+from selection.stability import StabilityFilter
+
+
+class Offered(NamedTuple):
+    """The predictors that Boruta chooses from, with the score cross-fitted.
+
+    `copies` holds the (rows, changes) values of those that a change of the image moves.
+    """
+
+    table: pd.DataFrame
+    copies: dict[str, np.ndarray]
+
+    def of_only(self, names: list[str]) -> "Offered":
+        return Offered(
+            self.table[names], {it: self.copies[it] for it in names if it in self.copies}
+        )
+
+    def stacked_copies(self) -> np.ndarray | None:
+        if not self.copies:
+            return None
+        columns = (self.copies.get(name, it.to_numpy()[:, None]) for name, it in self.table.items())
+        return np.dstack(np.broadcast_arrays(*columns))
 
 
 class Fitted(NamedTuple):
-    """A pipeline, and the predictors that its first step offered: the score is cross-fitted."""
+    """A pipeline; its `front`, the steps before Boruta; and what they offered in training."""
 
     pipeline: Pipeline
-    offered: pd.DataFrame
+    front: Pipeline
+    offered: Offered
 
 
 def fit_pipeline(recipe: Recipe, data: Dataset) -> Fitted:
     """Build a fresh pipeline and fit every step of it to `data`, and to nothing else."""
+    steps: list[tuple[str, Any]] = []
+    if BATCH in data.table:
+        combat = ComBat(BATCH, columns=data.radiomics).fit(data.table)
+        steps, data = [("harmonise", combat)], _harmonised(combat, data)
     predictors = _predictors(recipe, data).set_output(transform="pandas")
-    metadata = {"groups": data.patients, **data.repeats} if data.radiomics else {}
+    steps.append(("predictors", predictors))
+    metadata = {"groups": data.patients, **data.radiomics_repeats} if data.radiomics else {}
     with config_context(enable_metadata_routing=True):
-        offered = predictors.fit_transform(data.table, data.event, **metadata)
-    learner = fit_learner(recipe, data, offered)
-    return Fitted(Pipeline([("predictors", predictors), *learner.steps]), offered)
+        table = predictors.fit_transform(data.table, data.event, **metadata)
+
+    copies = {}
+    if data.changes and recipe.stability.train_on_copies:
+        own = data.repeats["copies"][..., len(data.radiomics) :]
+        copies = dict(zip(data.descriptors, np.moveaxis(own, -1, 0), strict=True))
+        copies |= (
+            {SCORE: predictors.named_transformers_["score"].copy_scores_} if data.radiomics else {}
+        )
+    offered = Offered(table, copies)
+    return Fitted(
+        Pipeline(steps + fit_learner(recipe, data, offered).steps), Pipeline(steps), offered
+    )
 
 
-def fit_learner(recipe: Recipe, data: Dataset, offered: pd.DataFrame) -> Pipeline:
-    """The steps after the first, fitted to some of the predictors that it offered."""
-    learner, seed = recipe.learner, recipe.seed
+def fit_learner(recipe: Recipe, data: Dataset, offered: Offered) -> Pipeline:
+    """Boruta and XGBoost, fitted to some of the predictors."""
+    learner, steps = recipe.learner, []
+    if recipe.selection.boruta:
+        boruta = BorutaSelector(random_state=recipe.seed).set_output(transform="pandas")
+        steps.append(("boruta", boruta.fit(offered.table, data.event, data.patients)))
+        offered = offered.of_only(boruta.get_feature_names_out().tolist())
     model = TunedXGBoost(
         depths=learner.depths,
         rounds=learner.rounds,
         learning_rate=learner.learning_rate,
+        linear_share=learner.linear_share,
         cv=learner.tuning_folds,
         smote=learner.smote,
         categorical=[name for name in data.clinical if is_category(data.table[name])],
         increasing=[SCORE] if data.radiomics else [],
-        random_state=seed,
+        random_state=recipe.seed,
     )
-    boruta = [("boruta", BorutaSelector(random_state=seed))] if recipe.selection.boruta else []
-    with config_context(enable_metadata_routing=True):
-        steps = Pipeline([*boruta, ("model", model)]).set_output(transform="pandas")
-        return steps.fit(offered, data.event, groups=data.patients)
+    model.fit(offered.table, data.event, data.patients, offered.stacked_copies())
+    return Pipeline([*steps, ("model", model)])
 
 
 def radiomics_score(recipe: Recipe, data: Dataset) -> RadiomicsScore:
     selection, seed = recipe.selection, recipe.seed
+    stability = StabilityFilter(threshold=recipe.stability.threshold)
     agreement = AgreementFilter(threshold=selection.icc_threshold)
     return RadiomicsScore(
         selectors=(
+            *([stability] if "copies" in data.repeats else []),
             ModeratedTTest(alpha=selection.t_test_alpha),
             *([agreement] if "second_reading" in data.repeats else []),
             MRMRSelector(
@@ -81,8 +127,19 @@ def score_of(pipeline: Pipeline) -> RadiomicsScore | None:
 def _predictors(recipe: Recipe, data: Dataset) -> ColumnTransformer:
     branches = [
         ("score", radiomics_score(recipe, data), list(data.radiomics)),
-        ("clinical", ClinicalEncoder(), data.clinical),
+        ("clinical", ClinicalEncoder(), data.direct),
     ]
     return ColumnTransformer(
         [branch for branch in branches if branch[2]], verbose_feature_names_out=False
     )
+
+
+def _harmonised(combat: ComBat, data: Dataset) -> Dataset:
+    """A row's further measurements come from the same scanner as it does."""
+    repeats = {}
+    for name, values in data.radiomics_repeats.items():
+        adjusted = combat.harmonisation_.apply(values, data.table[BATCH])
+        repeats[name] = np.concatenate(
+            [adjusted, data.repeats[name][..., len(data.radiomics) :]], -1
+        )
+    return replace(data, table=combat.transform(data.table), repeats=repeats)

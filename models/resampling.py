@@ -44,12 +44,18 @@ def smote(
 def smote_enn(
     columns: np.ndarray, event: np.ndarray, categorical: np.ndarray, seed: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """SMOTE, then drop each row that one of its three nearest neighbours contradicts."""
+    columns, event = smote(columns, event, categorical, seed)
+    kept = uncontradicted(columns, event, categorical)
+    return columns[kept], event[kept]
+
+
+def uncontradicted(columns: np.ndarray, event: np.ndarray, categorical: np.ndarray) -> np.ndarray:
+    """Edited nearest neighbours: the rows whose three nearest share their outcome."""
     from imblearn.under_sampling import EditedNearestNeighbours
 
-    columns, event = smote(columns, event, categorical, seed)
     editor = EditedNearestNeighbours(sampling_strategy="all")
     editor.fit_resample(design_matrix(columns, categorical, columns), event.astype(int))
-    kept = editor.sample_indices_
-    # Where the classes overlap wholly, editing can wipe one out.
-    return (columns[kept], event[kept]) if len(set(event[kept])) == 2 else (columns, event)
+    kept = np.sort(editor.sample_indices_)
+    # Where the classes overlap wholly, editing can all but wipe one out.
+    enough = np.bincount(event[kept], minlength=2).min() >= _NEIGHBOURS
+    return kept if enough else np.arange(len(event))

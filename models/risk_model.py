@@ -1,5 +1,6 @@
 """A fitted pipeline as plain data, which scores and explains new rows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,10 +9,12 @@ import pandas as pd
 from scipy.special import expit, logit
 from sklearn.pipeline import Pipeline
 
+from models.dataset import BATCH
 from models.predictors import Predictor
 from models.risk_groups import group_of
 from models.settings import RiskSettings
 from models.trees import Trees, log_odds_of
+from selection.combat import Harmonisation
 from selection.lasso import SCORE
 from selection.linear import Formula
 
@@ -39,10 +42,13 @@ class RiskModel:
     trees: Trees
     cutoffs: tuple[float, float]
     threshold: float
+    harmonisation: Harmonisation | None
 
     def __post_init__(self) -> None:
         if not len(self.predictors) == len(self.trees.fills) == len(self.trees.categorical):
             raise ValueError("the trees and the predictors differ in number")
+        if self.harmonisation and list(self.harmonisation.features) != self.features:
+            raise ValueError("it harmonises other features than its score's")
 
     @classmethod
     def of(cls, pipeline: Pipeline) -> Self:
@@ -52,7 +58,11 @@ class RiskModel:
         known = {SCORE: Predictor(SCORE)} | {each.name: each for each in clinical}
         score = branches["score"].formula_ if "score" in branches and SCORE in names else None
         predictors = tuple(known[name] for name in names)
-        return cls(predictors, score, model.trees_, model.cutoffs_, model.event_share_)
+        combat = pipeline.named_steps.get("harmonise")
+        harmonisation = combat.harmonisation_.of_only(score.features) if combat and score else None
+        return cls(
+            predictors, score, model.trees_, model.cutoffs_, model.event_share_, harmonisation
+        )
 
     def recalibrated(self, intercept: float, slope: float = 1.0) -> Self:
         """Log-odds become `intercept + slope * log-odds`. The cut-offs stay the same risks."""
@@ -73,19 +83,48 @@ class RiskModel:
         return self.score is not None and predictor.name == SCORE
 
     @property
-    def clinical(self) -> list[Predictor]:
+    def direct(self) -> list[Predictor]:
+        """The clinical columns and the descriptors."""
         return [each for each in self.predictors if not self.is_score(each)]
 
     @property
     def features(self) -> list[str]:
         return list(self.score.features) if self.score else []
 
-    def explain(self, table: pd.DataFrame) -> Explanation:
-        """Score a table with the `clinical` columns and the `features`. Rows do not interact."""
-        columns = {each.name: each.encode(table[each.name]) for each in self.clinical}
+    @property
+    def inputs(self) -> list[str]:
+        """The columns that a table must have."""
+        return [
+            *(each.name for each in self.direct),
+            *self.features,
+            *[BATCH] * bool(self.harmonisation),
+        ]
+
+    def feature_values(self, table: pd.DataFrame) -> np.ndarray:
+        """As the score sees them."""
+        values = table[self.features].to_numpy(np.float64)
+        return self.harmonisation.apply(values, table[BATCH]) if self.harmonisation else values
+
+    def numbers(self, table: pd.DataFrame) -> pd.DataFrame:
+        """Every number that goes in: the direct predictors', and the score's features."""
+        features = pd.DataFrame(self.feature_values(table), table.index, self.features)
+        return table[[each.name for each in self.direct if each.levels is None]].join(features)
+
+    def values(self, table: pd.DataFrame) -> np.ndarray:
+        """(rows, predictors) numbers and category codes."""
+        columns = {each.name: each.encode(table[each.name]) for each in self.direct}
         if self.score:
-            columns[SCORE] = self.score.score(table[self.features].to_numpy(np.float64))
-        values = np.column_stack([columns[each.name] for each in self.predictors])
+            columns[SCORE] = self.score.score(self.feature_values(table))
+        return np.column_stack([columns[each.name] for each in self.predictors])
+
+    def explain(self, table: pd.DataFrame) -> Explanation:
+        """Score a table that has the `inputs`. Rows do not interact."""
+        values = self.values(table)
         base, shap = self.trees.shap(values)
         risk = expit(log_odds_of(base, shap))
         return Explanation(values, base, shap, risk, group_of(risk, self.cutoffs))
+
+    def risks_of_each(self, tables: Iterable[pd.DataFrame]) -> np.ndarray:
+        """The (tables, rows) risks of several versions of the same rows."""
+        versions = [table[self.inputs] for table in tables]
+        return self.explain(pd.concat(versions, ignore_index=True)).risk.reshape(len(versions), -1)

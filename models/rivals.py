@@ -1,6 +1,7 @@
 """The models that ours is compared with, each fitted to the same rows of the same fold."""
 
 import numpy as np
+import pandas as pd
 from scipy.special import expit, logit
 
 from models.comparators import LEARNERS, Comparison
@@ -17,19 +18,26 @@ ALTERNATIVES = (CLINICAL, RADIOMICS, SCORE_ALONE, SIZE, ACQUISITION)
 
 
 def rival_risks(
-    recipe: Recipe, fitted: Fitted, training: Dataset, unseen: Dataset
+    recipe: Recipe, fitted: Fitted, training: Dataset, unseen: Dataset, new: pd.DataFrame
 ) -> dict[str, np.ndarray]:
-    """Our learner on fewer predictors, and other learners on the predictors that Boruta kept."""
-    offered, new = fitted.offered, fitted.pipeline["predictors"].transform(unseen.table)
+    """Our learner on fewer predictors, and other learners on the predictors that Boruta kept.
+
+    `new` is what the pipeline's front makes of the `unseen` rows.
+    """
+    offered = fitted.offered
     found = {}
     if recipe.analyses.alternatives:
         without_boruta = recipe.with_selection(boruta=False)
-        if training.radiomics and training.clinical:
+        if training.measured and training.clinical:
             for name, own, names in (
                 (CLINICAL, recipe, training.clinical),
-                (RADIOMICS, without_boruta, [SCORE]),
+                (
+                    RADIOMICS,
+                    without_boruta,
+                    [name for name in new if name not in training.clinical],
+                ),
             ):
-                learner = fit_learner(own, training, offered[names])
+                learner = fit_learner(own, training, offered.of_only(names))
                 found[name] = learner.predict_proba(new[names])[:, 1]
         if training.radiomics:
             found[SCORE_ALONE] = expit(new[SCORE].to_numpy())
@@ -40,7 +48,7 @@ def rival_risks(
         model = fitted.pipeline["model"]
         kept = model.feature_names_in_[model.order_]
         comparison = Comparison(
-            offered[kept].to_numpy(np.float64),
+            offered.table[kept].to_numpy(np.float64),
             np.array(model.trees_.categorical),
             training.event,
             training.patients,

@@ -30,16 +30,26 @@ class SelectionSettings(Section):
 
 
 class LearnerSettings(Section):
-    depths: tuple[Annotated[int, Field(ge=1, le=10)], ...] = Field(default=(1, 2, 3), min_length=1)
+    depths: tuple[Annotated[int, Field(ge=1, le=10)], ...] = Field(default=(1, 2), min_length=1)
     rounds: tuple[Annotated[int, Field(ge=1, le=5000)], ...] = Field(
-        default=(25, 50, 100, 150, 200, 300), min_length=1
+        default=(25, 50, 100, 200), min_length=1
     )
     learning_rate: float = Field(default=0.1, gt=0, le=1)
+    linear_share: float = Field(default=0.5, ge=0, le=1)
     tuning_folds: int = Field(default=5, ge=2, le=100)
     smote: bool = False
 
 
+class StabilitySettings(Section):
+    """`copies` are each image measured again under seeded changes."""
+
+    copies: bool = True
+    threshold: float = Field(default=0.9, ge=-1, lt=1)
+    train_on_copies: bool = True
+
+
 class ValidationSettings(Section):
+    leave_one_centre_out: bool = False
     folds: int = Field(default=5, ge=2, le=100)
     repeats: int = Field(default=2, ge=1, le=100)
 
@@ -57,15 +67,17 @@ class RiskSettings(Section):
 
 
 class AnalysisSettings(Section):
-    """The analyses that fit further models."""
+    """The analyses that take time."""
 
     alternatives: bool = True
     comparators: bool = True
     learning_curve: bool = True
+    robustness: bool = True
 
 
 class Recipe(Section):
     selection: SelectionSettings = SelectionSettings()
+    stability: StabilitySettings = StabilitySettings()
     learner: LearnerSettings = LearnerSettings()
     validation: ValidationSettings = ValidationSettings()
     risk: RiskSettings = RiskSettings()

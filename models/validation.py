@@ -15,7 +15,8 @@ from models.rivals import rival_risks
 from models.settings import Recipe
 from models.statistics.metrics import area
 from models.statistics.sample import Sample, weights_for
-from selection.folds import patient_folds
+from selection.folds import centre_folds, patient_folds
+from selection.lasso import SCORE
 from selection.linear import Formula
 
 Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
@@ -40,6 +41,7 @@ class Trial:
     apparent_auc: float
     scored: dict[str, np.ndarray]
     rivals: dict[str, np.ndarray]
+    changed: dict[str, np.ndarray]
     pipeline: Pipeline | None
 
 
@@ -47,7 +49,8 @@ class Trial:
 class Validated:
     """The pipeline fitted to every training row, and what the recipe did on rows that it never saw.
 
-    `scores` are the training rows' held-out radiomics scores, as (repeats, rows).
+    `scores` are the training rows' held-out radiomics scores, as (repeats, rows); `changed`, their
+    held-out risks under each change of the images.
     """
 
     pipeline: Pipeline
@@ -56,10 +59,15 @@ class Validated:
     trials: list[Trial]
     held_out: Sample
     scores: np.ndarray | None
+    changed: dict[str, np.ndarray]
     test: Sample | None
+    test_scores: np.ndarray | None
 
 
 def outer_folds(recipe: Recipe, data: Dataset) -> list[Fold]:
+    if data.centres is not None:
+        splits = centre_folds(data.centres, data.patients)
+        return [Fold(1, number, *split) for number, split in enumerate(splits, start=1)]
     seeds = np.random.SeedSequence(recipe.seed).generate_state(recipe.validation.repeats)
     return [
         Fold(repeat, number, *split)
@@ -82,7 +90,18 @@ def validate(
     )
     scores = _by_repeat(folds, [each.scored for each in trials]).get("scores")
     tested = _sample(recipe, test, final.scored, final.rivals) if test else None
-    return Validated(final.pipeline, final.model, folds, trials, held_out, scores, tested)
+    changed = _by_repeat(folds, [each.changed for each in trials])
+    return Validated(
+        final.pipeline,
+        final.model,
+        folds,
+        trials,
+        held_out,
+        scores,
+        changed,
+        tested,
+        final.scored.get("scores"),
+    )
 
 
 def try_on(
@@ -91,15 +110,21 @@ def try_on(
     """Fit to `training` alone and score `unseen`. Only with `keep` does the pipeline come back."""
     fitted = fit_pipeline(recipe, training)
     model, score = RiskModel.of(fitted.pipeline).under(recipe.risk), score_of(fitted.pipeline)
-    scored, rivals = {}, {}
+    scored, rivals, changed = {}, {}, {}
     if unseen is not None:
-        scored, rivals = scored_by(model, unseen), rival_risks(recipe, fitted, training, unseen)
+        new = fitted.front.transform(unseen.table)
+        scored, rivals = (
+            scored_by(model, unseen),
+            rival_risks(recipe, fitted, training, unseen, new),
+        )
         if score is not None:
-            features = unseen.table[list(score.formula_.features)].to_numpy(np.float64)
-            scored["scores"] = score.formula_.score(features)
+            scored["scores"] = new[SCORE].to_numpy()
+        if unseen.changes and recipe.analyses.robustness:
+            risks = model.risks_of_each(map(unseen.changed, unseen.changes))
+            changed = dict(zip(unseen.changes, risks, strict=True))
     apparent = area(model.explain(training.table).risk, training.event)
     pipeline = fitted.pipeline if keep else None
-    return Trial(model, score and score.formula_, apparent, scored, rivals, pipeline)
+    return Trial(model, score and score.formula_, apparent, scored, rivals, changed, pipeline)
 
 
 def sample_of(recipe: Recipe, model: RiskModel, data: Dataset) -> Sample:

@@ -34,6 +34,7 @@ Event = Annotated[str | None, _option("Study", "The outcome's value that is the 
 Predictors = Annotated[str | None, _option("Study", "Clinical columns, as A,B,C.")]
 Patient = Annotated[str | None, _option("Study", "The column that names each row's patient.")]
 Ignore = Annotated[str | None, _option("Study", "Columns to leave out, as A,B.")]
+Pool = Annotated[str | None, _option("Study", "One result a patient: largest, mean or max.")]
 Recipe = Annotated[str | None, _option("Study", "A published study's steps: thyroid-cclnm.")]
 Seed = Annotated[int | None, _option("Study", "Seeds every random step. Default: 0.")]
 Prevalence = Annotated[float | None, _option("Study", "The true one, if the sample is enriched.")]
@@ -51,6 +52,8 @@ MaskPattern = Annotated[str | None, _option("Inputs", "A folder's masks, as 'roi
 Params = Annotated[Path | None, _option("Features", "A pyradiomics parameter file.")]
 Engine = Annotated[str | None, _option("Features", "native (the default) or pyradiomics.")]
 Equalise = Annotated[bool | None, _option("Features", "Equalise the histogram within the lesion.")]
+Regions = Annotated[str | None, _option("Features", "Further ones, as 'core 30%,ring 3mm'.")]
+ContactLabel = Annotated[str | None, _option("Features", "The masks' label of, say, the capsule.")]
 
 Jobs = Annotated[int | None, _option("Work", "Processes. Default: all cores.", "--jobs", "-j")]
 Cluster = Annotated[str | None, _option("Work", "A Dask scheduler's address.")]
@@ -120,6 +123,8 @@ def extract(
     params: Params = None,
     engine: Engine = None,
     equalise: Equalise = None,
+    regions: Regions = None,
+    contact_label: ContactLabel = None,
     clinical: Clinical = None,
     image_pattern: ImagePattern = None,
     mask_pattern: MaskPattern = None,
@@ -140,15 +145,21 @@ def train(
     predictors: Predictors = None,
     ignore: Ignore = None,
     patient: Patient = None,
-    pool: Annotated[
-        str | None, _option("Study", "One result a patient: largest, mean or max.")
-    ] = None,
+    pool: Pool = None,
     smote: Annotated[bool | None, _option("Study", "Balance the classes in each fold.")] = None,
     recipe: Recipe = None,
     seed: Seed = None,
     prevalence: Prevalence = None,
     cutoff: Annotated[
         float | None, _option("Study", "The risk that counts as positive. Default: the prevalence.")
+    ] = None,
+    radiomics: Annotated[
+        str | None, _option("Study", "A table's features, as 'tex_*,shape_*'.")
+    ] = None,
+    harmonise: Annotated[str | None, _option("Centres", "ComBat by scanner or centre.")] = None,
+    leave_one_centre_out: Annotated[
+        bool | None,
+        _option("Centres", "Validate on each centre in turn.", "--leave-one-centre-out"),
     ] = None,
     test: Annotated[Path | None, _option("Test set", "Another cohort.")] = None,
     test_share: Annotated[float | None, _option("Test set", "A random share, as 0.2.")] = None,
@@ -165,6 +176,8 @@ def train(
     params: Params = None,
     engine: Engine = None,
     equalise: Equalise = None,
+    regions: Regions = None,
+    contact_label: ContactLabel = None,
     clinical: Clinical = None,
     image_pattern: ImagePattern = None,
     mask_pattern: MaskPattern = None,
@@ -216,6 +229,7 @@ def audit(
     predictors: Predictors = None,
     ignore: Ignore = None,
     patient: Patient = None,
+    pool: Pool = None,
     recipe: Recipe = None,
     shuffles: Annotated[int, Option(help="How many shuffled outcomes to try.")] = 5,
     seed: Seed = None,

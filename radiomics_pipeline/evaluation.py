@@ -6,7 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from models.dataset import BATCH
 from models.reference import Reference
+from models.rivals import ACQUISITION
 from models.statistics.shift import cohort_shift
 from models.updating import recalibrated
 from models.validation import sample_of
@@ -16,10 +18,9 @@ from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.errors import InputError
 from radiomics_pipeline.inputs.study import Study
 from radiomics_pipeline.inputs.study_data import Cases
-from radiomics_pipeline.model_file import Model
+from radiomics_pipeline.model_file import DICOM_SCANNER, Model
 from radiomics_pipeline.preparation import Part, Prepared, prepare
-from radiomics_pipeline.scoring import unlike_training
-from radiomics_pipeline.training import in_workers
+from radiomics_pipeline.training import in_workers, predictions_of
 
 RECALIBRATED = "Recalibrated (cross-validated)"
 
@@ -36,6 +37,8 @@ class Evaluation:
         The numbers behind every table and figure of the report, by name.
     recalibrated
         The model's recalibrated copy, if one was asked for.
+    in_training
+        How many cases the model's run folder lists, with the same ID and outcome.
     """
 
     study: Study
@@ -44,6 +47,7 @@ class Evaluation:
     tables: dict[str, pd.DataFrame]
     recalibrated: Model | None
     cohort: Prepared
+    in_training: int = 0
 
     @property
     def features(self) -> pd.DataFrame:
@@ -62,7 +66,12 @@ def evaluate_on(
 ) -> Evaluation:
     prepared = prepare(*cases, study, workers, cache, like=model.imaging)
     part, steps = prepared.as_test(), model.steps
-    data = part.data
+    data = replace(part.data, centres=None)
+    if model.batch_column == DICOM_SCANNER:
+        data = replace(
+            data, table=data.table.assign(**{BATCH: data.simple[ACQUISITION]["Scanner"]})
+        )
+    part = replace(part, data=data)
     assessed = Assessed(sample_of(study, steps, data), part)
     tables = performance.tables({TEST: assessed}, steps, in_workers(workers, "Analysing"))
     tables |= {
@@ -80,9 +89,7 @@ def evaluate_on(
         for name in ("performance", "calibration"):
             tables[name] = pd.concat([tables[name], more[name]], ignore_index=True)
 
-    table = data.table.reset_index(drop=True)
-    flags = unlike_training(steps, table, steps.explain(table).values)
-    predictions = performance.predictions(assessed).assign(message=list(map("; ".join, flags)))
+    predictions = predictions_of(model, assessed)
     return Evaluation(study, model, predictions, tables, copy, prepared)
 
 
@@ -97,4 +104,4 @@ def _recalibrate(model: Model, part: Part, study: Study) -> tuple[Model, perform
     figures = performance.of_sample(tables, RECALIBRATED)
     reference = Reference.of(sample, len(set(part.patients)), figures)
     copy = replace(model, steps=steps, reference=reference, recalibrated=True)
-    return replace(copy, simulated=study.simulated), tables
+    return replace(copy, simulated=study.simulated, prevalence=study.risk.prevalence), tables

@@ -12,7 +12,7 @@ from radiomics_pipeline.inputs.parameters import (
     Params,
     installed_engine,
     read_parameters,
-    with_equalisation,
+    with_options,
 )
 
 
@@ -25,7 +25,7 @@ class FeatureExtractor:
     >>> image = np.arange(100, dtype=np.uint8).reshape(10, 10)
     >>> features = FeatureExtractor()(image, image < 50, spacing=0.5)
     >>> len(features), features["original_shape2D_PixelSurface"]
-    (939, 12.5)
+    (960, 12.5)
     """
 
     def __init__(
@@ -33,7 +33,7 @@ class FeatureExtractor:
     ) -> None:
         settings = default_settings() if params is None else read_parameters(params)
         self._task = CaseTask(
-            with_equalisation(settings, equalise), installed_engine(engine), with_checks=False
+            with_options(settings, equalise=equalise), installed_engine(engine), with_checks=False
         )
         self._columns = {dimensions: settings.columns(dimensions) for dimensions in (2, 3)}
 

@@ -21,18 +21,23 @@ from imaging.measure import Engine
 from imaging.scan import Unit
 from imaging.settings import ExtractionSettings
 from models.booster_check import check_booster
+from models.dataset import BATCH
+from models.domain import Domain
+from models.predictors import Predictor
 from models.reference import Reference, Summary
 from models.risk_groups import GROUPS
 from models.risk_model import RiskModel
 from radiomics_pipeline import __version__
 from radiomics_pipeline.batch.case_task import CaseTask
 from radiomics_pipeline.errors import InputError
+from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.study import Pooling
 from radiomics_pipeline.inputs.text import check_file
 from radiomics_pipeline.outputs.files import write_file
 
 FORMAT = 2
 FILE_NAME = "model.zip"
+DICOM_SCANNER = "Scanner (DICOM)"  # as a `batch_column`
 MAX_MODEL_BYTES = 100_000_000
 MAX_NESTING = 20
 
@@ -66,25 +71,37 @@ class Model:
 
     outcome: str
     patient_column: str | None
+    batch_column: str | None
     event_name: str
+    outcome_levels: tuple[str, str]
+    prevalence: float | None
     simulated: bool
     recalibrated: bool
     imaging: Imaging | None
     steps: RiskModel
     reference: Reference
     profile: dict[str, Summary]
+    domain: Domain | None
 
     @property
-    def event_level(self) -> str:
-        """The outcome's value that the risk is of."""
-        return self.event_name.removeprefix(self.outcome).removeprefix(" = ") or "yes"
+    def measured(self) -> list[str]:
+        """The inputs that come from the image."""
+        offered = (
+            set(self.imaging.settings.columns(self.imaging.dimensions)) if self.imaging else ()
+        )
+        return [name for name in self.steps.inputs if name in offered]
+
+    @property
+    def from_the_table(self) -> list[Predictor]:
+        """The inputs that a cohort's table must have."""
+        wanted, measured = [*self.steps.direct, *map(Predictor, self.steps.features)], self.measured
+        return [each for each in wanted if each.name not in measured]
 
     def __post_init__(self) -> None:
-        measured = (
-            set(self.imaging.settings.columns(self.imaging.dimensions)) if self.imaging else set()
-        )
-        if not measured.issuperset(self.steps.features):
+        if self.imaging and not set(self.measured).issuperset(self.steps.features):
             raise ValueError("its score uses features that its settings do not give")
+        if self.domain and not set(self.steps.inputs).issuperset(self.domain.columns):
+            raise ValueError("its domain has columns that it does not use")
         if set(self.reference.groups) != set(GROUPS) or "auc" not in self.reference.metrics:
             raise ValueError("its summary of the training cohort is incomplete")
 
@@ -150,11 +167,17 @@ _DAMAGE = (
 
 
 def _from_format_1(model: dict[str, Any]) -> None:
-    """It had no cut-off, and described no column but the score's features."""
+    """It had no cut-off and no linear part, and described no column but the score's features."""
     steps, reference = model["steps"], model["reference"]
     steps["threshold"] = reference["events"] / reference["rows"]
     terms = [(steps["score"] or {}).get(part, ()) for part in ("features", "means", "scales")]
-    model["recalibrated"] = False
+    steps["trees"] |= {"share": 1, "terms": []}
+    steps["harmonisation"] = None
+    level = model["event_name"].removeprefix(model["outcome"]).removeprefix(" = ")
+    model["outcome_levels"] = (
+        (level, cells.EVIDENT_EVENTS.get(level.casefold(), "")) if level else ("yes", "no")
+    )
+    model |= {"recalibrated": False} | dict.fromkeys(("batch_column", "prevalence", "domain"))
     model["profile"] = {name: Summary(0, *moments) for name, *moments in zip(*terms, strict=True)}
 
 
@@ -192,7 +215,7 @@ def _cause(error: Exception) -> str:
 def _synthetic_rows(steps: RiskModel) -> dict[str, list[Any]]:
     random = np.random.default_rng(0)
     rows: dict[str, list[Any]] = {}
-    for each in steps.clinical:
+    for each in steps.direct:
         if each.levels is None:
             values = random.uniform(each.low or 0, each.high or 0, _CHECK_ROWS).tolist()
         else:
@@ -201,6 +224,10 @@ def _synthetic_rows(steps: RiskModel) -> dict[str, list[Any]]:
     if score := steps.score:
         for name, mean, scale in zip(score.features, score.means, score.scales, strict=True):
             rows[name] = random.normal(mean, scale, _CHECK_ROWS).tolist()
+    if steps.harmonisation:
+        rows[BATCH] = np.resize(
+            np.array([None, *steps.harmonisation.offsets]), _CHECK_ROWS
+        ).tolist()
     return rows
 
 

@@ -7,23 +7,27 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from models.dataset import Dataset
+from imaging.catalogue import CHANGES, DESCRIPTOR_PREFIX
+from imaging.scan import Unit
+from models.dataset import BATCH, Dataset
 from models.rivals import ACQUISITION, SIZE
 from radiomics_pipeline.batch.case_task import CaseTask
 from radiomics_pipeline.batch.cohort_checks import also_in, common_geometry, find_duplicates
 from radiomics_pipeline.batch.measuring import Measurements, measure_cohort
+from radiomics_pipeline.batch.pixel_size import common_pixel_size
 from radiomics_pipeline.batch.pooling import pool, pool_clinical
 from radiomics_pipeline.batch.second_reader import with_second_reading
 from radiomics_pipeline.batch.status import status_columns, tell_problems
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say
-from radiomics_pipeline.errors import counted
+from radiomics_pipeline.errors import InputError, counted
 from radiomics_pipeline.inputs.cohort import Cohort
 from radiomics_pipeline.inputs.context import Context
-from radiomics_pipeline.inputs.holdout import check_test_size, split
+from radiomics_pipeline.inputs.holdout import check_centre_folds, check_test_size, split
 from radiomics_pipeline.inputs.study import Study
 from radiomics_pipeline.inputs.study_data import StudyData
-from radiomics_pipeline.model_file import Imaging
+from radiomics_pipeline.model_file import DICOM_SCANNER, Imaging
+from selection.combat import FEWEST_ROWS
 
 FEWEST_SECOND_READINGS = 10
 _ON_BOTH_SIDES = "Test row whose patient or picture is also in training"
@@ -86,6 +90,10 @@ class Prepared:
         """The training part and the test part, and this cohort with any further losses counted."""
         patients = self.everyone.data.patients
         training, test = split(self.events, patients, self.marked, self.cohort, study)
+        if (centres := self.everyone.data.centres) is not None:
+            check_centre_folds(
+                self.events[training], patients[training], centres[training], self.cohort
+            )
         lost = ~np.isin(np.arange(len(patients)), [*training, *test])
         tested = self.everyone.rows(test) if len(test) else None
         return (
@@ -117,72 +125,131 @@ def prepare(
     like: Imaging | None = None,
 ) -> Prepared:
     """Measure as the `study` says, or `like` a model's training images."""
+    if study.pool is not None:  # or pooling would carry a test row's image into training
+        lost = (
+            known.marked
+            & ~pd.Series(known.marked).groupby(cohort.patients).transform("all").to_numpy()
+        )
+        if lost.any():
+            cohort, known = cohort.without(lost, _ON_BOTH_SIDES), known.rows(np.flatnonzero(~lost))
     rows, groups = np.arange(len(cohort.ids)), np.array(cohort.patients)
     measurements = units = imaging = None
     if cohort.sources is None:
         features = cohort.beside_inputs(status_columns([()] * len(rows), cohort))
     else:
-        task = like.task() if like else CaseTask(study.extraction, study.engine)
-        task = replace(task, with_fingerprint=True).cached_in(cache)
-        measurements = measure_cohort(cohort, task, workers)
-        if like is None:
-            measurements = with_second_reading(measurements, task, workers)
+        measurements, imaging = _measure(cohort, study, workers, cache, like)
         duplicates = find_duplicates(measurements, known.events)
         units = measurements = measurements.with_warnings(duplicates.warnings)
         features, groups = measurements.table(), duplicates.groups
         tell_problems(features, cohort)
         if duplicates.warnings:
             say("Patients who share a picture are kept together")
-        geometry = common_geometry(measurements)
-        imaging = like or Imaging(study.extraction, study.engine, *geometry, study.pool)
         if imaging.pool is not None:
             units, rows = pool(measurements, imaging.pool)
+            known = _pooled(known, cohort.patients, rows)
 
-    def of_units(frame: pd.DataFrame) -> pd.DataFrame:
-        return pool_clinical(frame, cohort.patients, rows) if imaging and imaging.pool else frame
-
-    events, named = known.events[rows], units.cohort if units else cohort
-    data = Dataset(of_units(known.clinical), (), events == 1, groups[rows])
-    everyone = Part(
-        data, np.array(named.ids), np.array(named.patients), known.context.changed(of_units)
-    )
+    named = units.cohort if units else cohort
+    data = Dataset(known.clinical, (), known.events == 1, groups[rows])
+    everyone = Part(data, np.array(named.ids), np.array(named.patients), known.context)
+    if units is not None and imaging is not None:
+        everyone, usable = _with_images(everyone, units, imaging), units.succeeded
+    else:
+        everyone = replace(everyone, data=_with_features(data, known.features))
+        usable = known.features.notna().any(axis=1).to_numpy() | known.features.empty
     left_out = {f"Excluded: {reason}": count for reason, count in cohort.excluded.items()}
     if pooled := len(cohort.ids) - len(rows):
         left_out["Pooled with another of the patient's rows"] = pooled
-    marked = known.marked[rows]
-    if units is not None:
-        everyone = _with_images(everyone, units)
-        if pooled:
-            marked = pd.Series(known.marked).groupby(cohort.patients, sort=False).all().to_numpy()
 
-    with_outcome = np.nan_to_num(events)  # so that `without` counts those that have none
+    events = np.nan_to_num(known.events)  # so that `without` counts those that have none
+    everyone = _with_centres(everyone, study)
     return (
-        Prepared(cohort, everyone, with_outcome, marked, features, measurements, left_out, imaging)
-        .without(np.isnan(events), "No outcome")
-        .without(~units.succeeded if units else np.isnan(events), "Image or mask unusable")
+        Prepared(cohort, everyone, events, known.marked, features, measurements, left_out, imaging)
+        .without(np.isnan(known.events), "No outcome")
+        .without(~usable, "Image or mask unusable" if units else "No features")
     )
 
 
-def _with_images(part: Part, units: Measurements) -> Part:
-    radiomics, acquisition, context = units.features(), units.acquisition(), part.context
+def _measure(
+    cohort: Cohort, study: Study, workers: Workers, cache: Path | None, like: Imaging | None
+) -> tuple[Measurements, Imaging]:
+    if like is not None:
+        found = measure_cohort(
+            cohort, replace(like.task(), with_fingerprint=True).cached_in(cache), workers
+        )
+        if not found.succeeded.any():
+            raise InputError(f"No case could be measured. {cohort.place(0)}: {found.results[0]}.")
+        return found, like
+    settings = study.extraction
+    if study.resample and settings.setting.pixel_size is None:
+        settings = settings.with_setting(pixel_size=common_pixel_size(cohort, settings, workers))
+    task = CaseTask(settings, study.engine, with_fingerprint=True)
+    with_copies = (
+        replace(task, changes=CHANGES, seed=study.seed) if study.stability.copies else task
+    )
+    found = measure_cohort(cohort, with_copies.cached_in(cache), workers)
+    found = with_second_reading(found, task.cached_in(cache), workers)
+    return found, Imaging(settings, study.engine, *common_geometry(found), study.pool)
+
+
+def _pooled(known: StudyData, patients: list[str], rows: np.ndarray) -> StudyData:
+    """A reader's verdict on a patient is that on their most suspicious lesion."""
+    context = known.context
+    if not context.reader.empty:
+        context = context._replace(
+            reader=context.reader.groupby(np.array(patients)).transform("max")
+        )
+    context = context.changed(lambda frame: pool_clinical(frame, patients, rows))
+    return replace(
+        known.rows(rows), clinical=pool_clinical(known.clinical, patients, rows), context=context
+    )
+
+
+def _with_features(data: Dataset, features: pd.DataFrame) -> Dataset:
+    descriptors = [name for name in features if name.startswith(DESCRIPTOR_PREFIX)]
+    radiomics = features.columns.drop(descriptors)
+    table = pd.concat([features[[*radiomics, *descriptors]], data.table], axis=1)
+    return replace(data, table=table, radiomics=tuple(radiomics), descriptors=tuple(descriptors))
+
+
+def _with_images(part: Part, units: Measurements, imaging: Imaging) -> Part:
+    features, acquisition, context = units.features(), units.acquisition(), part.context
     if len(context.scanner.columns):
         acquisition["Scanner"] = context.scanner.iloc[:, 0]
     elif acquisition["Scanner"].notna().any():
-        context = context._replace(scanner=acquisition[["Scanner"]])
-    second = units.second_reading()
+        context = context._replace(
+            scanner=acquisition[["Scanner"]].set_axis([DICOM_SCANNER], axis=1)
+        )
+    # In pixels, a diameter is as much the scanner's zoom as the lesion's size.
+    kept = (features.columns != DESCRIPTOR_PREFIX + "Diameter") | (imaging.unit is Unit.MILLIMETRE)
+    repeats = {name: each[..., kept] for name, each in units.repeats().items()}
     data = replace(
-        part.data,
-        table=pd.concat([radiomics, part.data.table], axis=1),
-        radiomics=tuple(radiomics),
-        repeats={} if second is None else {"second_reading": second},
+        _with_features(part.data, features.loc[:, kept]),
+        repeats=repeats,
+        changes=CHANGES if "copies" in repeats else (),
         simple={SIZE: units.size(), ACQUISITION: acquisition},
     )
     return replace(part, data=data, context=context)
 
 
+def _with_centres(part: Part, study: Study) -> Part:
+    data, centres = part.data, part.context.centre
+    if study.harmonise is not None:
+        batches = getattr(part.context, study.harmonise)
+        column = pd.Series(None, data.table.index, object) if batches.empty else batches.iloc[:, 0]
+        data = replace(data, table=pd.concat([data.table, column.rename(BATCH)], axis=1))
+    if study.validation.leave_one_centre_out and not centres.empty:
+        data = replace(data, centres=centres.iloc[:, 0].to_numpy(str))
+    return replace(part, data=data)
+
+
 def _for_training(part: Part) -> Part:
     """Without what has too few values to be of use."""
     data = part.data
+    if BATCH in data.table and (data.table[BATCH].value_counts() >= FEWEST_ROWS).sum() < 2:
+        raise InputError(
+            f"Harmonising needs two scanners or centres with {FEWEST_ROWS} training rows each. "
+            "Name their column with --scanner or --centre."
+        )
     repeats = dict(data.repeats)
     if "second_reading" in repeats:
         twice = len(set(data.patients[np.isfinite(repeats["second_reading"]).any(axis=1)]))

@@ -7,18 +7,21 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from models.predictors import Predictor
+from imaging.catalogue import REDRAWINGS
+from models.dataset import BATCH
 from models.risk_model import Explanation, RiskModel
 from radiomics_pipeline.batch.measuring import Measurements, measure_cohort
 from radiomics_pipeline.batch.pooling import pool, pool_clinical
 from radiomics_pipeline.batch.status import Note, status_columns
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say
+from radiomics_pipeline.doubts import hangs_on_outline, unlike_training
 from radiomics_pipeline.errors import CaseError, Problems
+from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.cohort import Cohort, load_cohort
 from radiomics_pipeline.inputs.further_cohort import read_predictors
 from radiomics_pipeline.inputs.study import CohortLike, Study
-from radiomics_pipeline.model_file import Model, load_model, model_path
+from radiomics_pipeline.model_file import DICOM_SCANNER, Model, load_model, model_path
 
 ModelLike = Model | str | PathLike[str]
 
@@ -31,6 +34,7 @@ class Scored:
     steps: RiskModel
     inputs: pd.DataFrame
     explanation: Explanation
+    swing: np.ndarray | None  # the lowest and highest risk, with the outline redrawn
     notes: list[Note]
     measurements: Measurements | None
 
@@ -39,6 +43,8 @@ class Scored:
         columns = {"risk": found.risk, "risk_group": found.group, "shap_base": found.base}
         order = np.argsort([each.name.casefold() for each in self.steps.predictors])
         columns |= {f"shap_{self.steps.predictors[i].name}": found.shap[:, i] for i in order}
+        if self.swing is not None:
+            columns |= {"risk_redrawn_low": self.swing[:, 0], "risk_redrawn_high": self.swing[:, 1]}
         results, status = pd.DataFrame(columns), status_columns(self.notes, self.cohort)
         results.loc[status["status"] == "failed"] = np.nan
         return pd.concat([pd.DataFrame({"ID": self.cohort.ids}), results, status], axis=1)
@@ -68,13 +74,17 @@ def open_request(model: ModelLike, cohort: CohortLike, study: Study, files: list
     as_trained = {
         "outcome": study.outcome or model.outcome,
         "pool": model.imaging and model.imaging.pool,
+        "harmonise": None,
         "simulated": model.simulated or study.simulated,
     }
     study = study.model_copy(update=as_trained)
     with Problems() as problems:
         cases = load_cohort(cohort, study, problems, usual_patient=model.patient_column)
-        as_categories = {each.name: each.levels is not None for each in model.steps.clinical}
+        as_categories = {each.name: each.levels is not None for each in model.from_the_table}
         values = read_predictors(cases, as_categories, problems)
+    if model.steps.harmonisation and model.batch_column != DICOM_SCANNER:
+        column = cases.table.find(model.batch_column or "")  # without it, every case is flagged
+        values[BATCH] = cells.categories(cases.table, column) if column else None
     files = [*files, *cases.files()]
     if model.imaging is None:
         cases = replace(cases, sources=None)
@@ -86,55 +96,41 @@ def open_request(model: ModelLike, cohort: CohortLike, study: Study, files: list
 def score(
     request: Request, workers: Workers, *, pictures: bool = False, cache: Path | None = None
 ) -> Scored:
-    steps, imaging = request.model.steps, request.model.imaging
-    cohort, inputs, measurements = request.cohort, request.clinical, None
+    model, steps, imaging = request.model, request.model.steps, request.model.imaging
+    cohort, inputs, measurements, redrawn = request.cohort, request.clinical, None, None
     notes: list[Note] = [()] * len(inputs)
     if imaging is not None:
-        task = replace(imaging.task(), with_picture=pictures)
+        task = replace(
+            imaging.task(),
+            settings=imaging.settings.enough_for(model.measured),
+            changes=REDRAWINGS if model.measured else (),
+            with_picture=pictures,
+        )
         measurements = measure_cohort(cohort, task.cached_in(cache), workers)
         if imaging.pool is not None:
             say(f"This model gives one risk for each patient: {cohort.grouping()}")
             measurements, rows = pool(measurements, imaging.pool)
             cohort, inputs = measurements.cohort, pool_clinical(inputs, cohort.patients, rows)
-        inputs = pd.concat(
-            [inputs, measurements.features().reindex(columns=steps.features)], axis=1
-        )
-        notes = measurements.notes()
+        if model.batch_column == DICOM_SCANNER:
+            inputs = inputs.assign(**{BATCH: measurements.acquisition()["Scanner"]})
+        features, notes = measurements.features(), measurements.notes()
+        if (copies := measurements.repeats().get("copies")) is not None:
+            versions = (
+                pd.DataFrame(each, columns=features.columns) for each in copies.swapaxes(0, 1)
+            )
+            redrawn = steps.risks_of_each(inputs.join(each[model.measured]) for each in versions)
+        inputs = inputs.join(features.reindex(columns=model.measured))
+    elif steps.features:
+        blank = inputs[steps.features].isna().all(axis=1)
+        notes = [CaseError("it has none of the score's features") if each else () for each in blank]
 
-    explanation = steps.explain(inputs)
-    flags = unlike_training(steps, inputs, explanation.values)
+    explanation, flags, swing = steps.explain(inputs), unlike_training(model, inputs), None
+    if imaging is not None and imaging.dimensions == 2:
+        risks = np.vstack([explanation.risk, *(() if redrawn is None else redrawn)])
+        swing = np.column_stack([risks.min(axis=0), risks.max(axis=0)])
+        flags = [own + hangs_on_outline(*ends) for own, ends in zip(flags, swing, strict=True)]
     notes = [
         note if isinstance(note, CaseError) else (*note, *own)
         for note, own in zip(notes, flags, strict=True)
     ]
-    return Scored(cohort, steps, inputs, explanation, notes, measurements)
-
-
-def unlike_training(steps: RiskModel, inputs: pd.DataFrame, values: np.ndarray) -> list[list[str]]:
-    """What is unlike the training data in each row."""
-    flags: list[list[str]] = [[] for _ in values]
-    for each, column, fill in zip(steps.predictors, values.T, steps.trees.fills, strict=True):
-        for row in np.flatnonzero(each.is_far_outside(column)):
-            flags[row].append(_far_outside(each, inputs[each.name][row]))
-        for row in np.flatnonzero(np.isnan(column)) if fill is not None else ():
-            flags[row].append(f"{each.name} is missing, so a typical value stood in")
-    if steps.score:
-        unusual = np.zeros((len(values), len(steps.features)), bool)
-        for index, (name, seen) in enumerate(zip(steps.features, steps.score.ranges, strict=True)):
-            column = inputs[name].to_numpy()
-            unusual[:, index] = Predictor(name, None, *seen).is_far_outside(column) | np.isnan(
-                column
-            )
-        for row in np.flatnonzero(unusual.any(axis=1)):
-            flags[row].append(
-                f"the image is unlike the training images in {unusual[row].sum()} of the "
-                f"score's {len(steps.features)} features"
-            )
-    return flags
-
-
-def _far_outside(predictor: Predictor, value: object) -> str:
-    if predictor.levels is not None:
-        return f"{predictor.name} = {value} did not occur in training"
-    seen = f"{predictor.low:g} to {predictor.high:g}"
-    return f"{predictor.name} = {value:g} is far outside the training range, {seen}"
+    return Scored(cohort, steps, inputs, explanation, swing, notes, measurements)

@@ -8,14 +8,17 @@ from typing import Any
 
 import pandas as pd
 
+from models.domain import Domain
 from models.learning_curve import learning_curve
 from models.reference import Reference
+from models.statistics.robustness import under_changes
 from models.validation import Mapper, Validated, sample_of, validate
 from radiomics_pipeline.analysis import cohort, explanation, performance, selection
 from radiomics_pipeline.analysis.performance import APPARENT, CROSS_VALIDATION, TEST, Assessed
 from radiomics_pipeline.batch.compilation import announcing
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import with_progress
+from radiomics_pipeline.doubts import unlike_training
 from radiomics_pipeline.inputs.study import Study
 from radiomics_pipeline.inputs.study_data import Cases
 from radiomics_pipeline.model_file import Model
@@ -31,7 +34,7 @@ class Run:
     predictions
         Cross-validated risks: `ID, patient, outcome, repeat, fold, risk`.
     test_predictions
-        `ID, patient, outcome, risk, risk_group`, or None without a test set.
+        `ID, patient, outcome, risk, risk_group, message`, or None without a test set.
     tables
         The numbers behind every table and figure of the report, by name.
     cohorts
@@ -64,6 +67,8 @@ def train_on(
     study = _resolved(study, cases)
     prepared, training, test = prepare(*cases, study, workers, cache).split(study)
     cohorts = [prepared]
+    if prepared.imaging is not None:
+        study = study.model_copy(update={"extraction": prepared.imaging.settings})
     if further is not None:
         other = prepare(*further, study, workers, cache, prepared.imaging).apart_from(prepared)
         cohorts, test = [prepared, other], other.as_test()
@@ -74,7 +79,12 @@ def train_on(
     if test is not None and validated.test is not None:
         assessed[TEST] = Assessed(validated.test, test)
     assessed[APPARENT] = Assessed(sample_of(study, steps, data), training)
-    tables = performance.tables(assessed, steps, in_workers(workers, "Analysing"))
+    more = (
+        {"robustness": partial(under_changes, validated.held_out, validated.changed)}
+        if validated.changed
+        else {}
+    )
+    tables = performance.tables(assessed, steps, in_workers(workers, "Analysing"), more)
     if study.analyses.learning_curve:
         tables["learning_curve"] = learning_curve(
             study, data, validated, in_workers(workers, "Learning curve")
@@ -87,17 +97,34 @@ def train_on(
     model = Model(
         outcome=cases.known.outcome,
         patient_column=study.patient,
+        batch_column=next(iter(getattr(training.context, study.harmonise)))
+        if study.harmonise
+        else None,
         event_name=cases.known.event_name,
+        outcome_levels=cases.known.levels,
+        prevalence=study.risk.prevalence,
         simulated=study.simulated,
         recalibrated=False,
         imaging=prepared.imaging,
         steps=steps,
         reference=Reference.of(validated.held_out, len(set(training.patients)), held_out),
         profile=cohort.profile(steps, data),
+        domain=Domain.of(steps.numbers(data.table), data.event, data.patients)
+        if data.measured
+        else None,
     )
-    tested = performance.predictions(assessed[TEST]) if TEST in assessed else None
+    tested = predictions_of(model, assessed[TEST]) if TEST in assessed else None
     predictions = _cross_validated(training, validated)
     return Run(study, model, predictions, tested, tables, cohorts, training, validated)
+
+
+def predictions_of(model: Model, assessed: Assessed) -> pd.DataFrame:
+    """Of one frozen model, with what is unlike its training data in each row."""
+    sample, part = assessed
+    messages = list(map("; ".join, unlike_training(model, part.data.table)))
+    return part.described().assign(
+        risk=sample.risks[0], risk_group=sample.groups[0], message=messages
+    )
 
 
 def in_workers(workers: Workers, description: str) -> Mapper:
@@ -112,6 +139,9 @@ def _resolved(study: Study, cases: Cases) -> Study:
         "outcome": cases.known.outcome,
         "event": cases.known.event_level,
         "predictors": tuple(cases.known.clinical),
+        "radiomics": tuple(cases.known.features)
+        if cases.cohort.sources is None
+        else study.radiomics,
         "patient": study.patient or cases.cohort.roles.get("patient"),
     }
     return study.model_copy(update=found)

@@ -5,6 +5,8 @@ from numpy.typing import ArrayLike
 
 Split = tuple[np.ndarray, np.ndarray]
 
+MOST_CENTRE_FOLDS = 20
+
 
 def patient_codes(groups: ArrayLike | None, rows: int) -> np.ndarray:
     """Number the patients from 0 by first appearance. Without `groups` each row is a patient."""
@@ -34,6 +36,18 @@ def patient_folds(
     if not splits:
         raise ValueError("There are too few patients in each class to make folds.")
     return splits
+
+
+def centre_folds(centres: np.ndarray, groups: ArrayLike) -> list[Split]:
+    """Hold out one centre at a time. A patient belongs to the centre of their first row.
+
+    Beyond `MOST_CENTRE_FOLDS`, whole centres are dealt into that many folds by size.
+    """
+    patients = patient_codes(groups, len(centres))
+    own = centres[np.unique(patients, return_index=True)[1]][patients]
+    _, codes, sizes = np.unique(own, return_inverse=True, return_counts=True)
+    folds = (np.argsort(np.argsort(-sizes, kind="stable")) % MOST_CENTRE_FOLDS)[codes]
+    return [(np.flatnonzero(folds != it), np.flatnonzero(folds == it)) for it in np.unique(folds)]
 
 
 def patient_share(

@@ -36,7 +36,7 @@ class RadiomicsScore(TransformerMixin, AllowsMissing, BinaryOutcomeEstimator):
     `transform` uses the chain fitted on every row. The two therefore differ, as they do for
     scikit-learn's `TargetEncoder`.
 
-    A `second_reading` of X, in the same units, goes to the selectors that take one.
+    A `second_reading` and `copies` of X go to the selectors that take them.
 
     Attributes
     ----------
@@ -46,11 +46,13 @@ class RadiomicsScore(TransformerMixin, AllowsMissing, BinaryOutcomeEstimator):
         The score in terms of the original columns.
     offered_
         For each step's name, the indices of the columns that reached it, in the order that it saw.
+    copy_scores_
+        After `fit_transform`: the cross-fitted (rows, changes) scores of the copies.
     funnel_
         How many columns were left after each step.
     """
 
-    __metadata_request__fit: ClassVar = {"groups": True, "second_reading": True}
+    __metadata_request__fit: ClassVar = {"groups": True, "second_reading": True, "copies": True}
 
     def __init__(
         self,
@@ -71,8 +73,9 @@ class RadiomicsScore(TransformerMixin, AllowsMissing, BinaryOutcomeEstimator):
         y: ArrayLike,
         groups: ArrayLike | None = None,
         second_reading: ArrayLike | None = None,
+        copies: ArrayLike | None = None,
     ) -> Self:
-        rows = self._rows(X, y, groups, second_reading)
+        rows = self._rows(X, y, groups, second_reading, copies)
         self._order = self._canonical_order(rows.columns)
         self.chain_, self.offered_, self._used, self.formula_ = self._fit_chain(rows)
         left = [*map(len, self.offered_.values()), len(self._used)]
@@ -87,14 +90,21 @@ class RadiomicsScore(TransformerMixin, AllowsMissing, BinaryOutcomeEstimator):
         y: ArrayLike,
         groups: ArrayLike | None = None,
         second_reading: ArrayLike | None = None,
+        copies: ArrayLike | None = None,
     ) -> np.ndarray:
-        self.fit(X, y, groups, second_reading)
-        rows = self._rows(X, y, groups, second_reading)
+        self.fit(X, y, groups, second_reading, copies)
+        rows = self._rows(X, y, groups, second_reading, copies)
         scores = np.full(len(rows.event), _log_odds(rows.event))
+        again = rows.repeats.get("copies", rows.columns[:, None][:, :0])
+        self.copy_scores_ = np.full(again.shape[:2], _log_odds(rows.event))
         folds = patient_folds(rows.event, rows.patients, self.cv, self.random_state)
         for training, held_out in folds:
             *_, used, formula = self._fit_chain(rows.take(training))
             scores[held_out] = formula.score(rows.columns[np.ix_(held_out, used)])
+            for change in range(again.shape[1]):
+                self.copy_scores_[held_out, change] = formula.score(
+                    again[:, change, used][held_out]
+                )
         return scores[:, None]
 
     def transform(self, X: ArrayLike) -> np.ndarray:
@@ -106,10 +116,15 @@ class RadiomicsScore(TransformerMixin, AllowsMissing, BinaryOutcomeEstimator):
         return np.array([SCORE], object)
 
     def _rows(
-        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None, second_reading: ArrayLike | None
+        self,
+        X: ArrayLike,
+        y: ArrayLike,
+        groups: ArrayLike | None,
+        second_reading: ArrayLike | None,
+        copies: ArrayLike | None,
     ) -> _Rows:
         columns, event = self._training_data(X, y)
-        given = {"second_reading": second_reading}
+        given = {"second_reading": second_reading, "copies": copies}
         repeats = {name: np.asarray(each) for name, each in given.items() if each is not None}
         return _Rows(columns, event, patient_codes(groups, len(event)), repeats)
 

@@ -17,7 +17,9 @@ def measure(scan: Scan, roi: Roi, settings: ExtractionSettings) -> np.ndarray:
     """Return the features in the order of `settings.columns()`."""
     extractor = featureextractor.RadiomicsFeatureExtractor()
     # The scan is cropped already. `bin_width` is a float, which avoids an overflow in NumPy 2.
-    extractor.settings |= settings.setting.model_dump(exclude={"equalise"})
+    extractor.settings |= settings.setting.model_dump(
+        exclude={"equalise", "pixel_size", "region_texts", "contact_label"}
+    )
     extractor.settings |= {
         "label": 1,
         "label_channel": 0,

@@ -1,5 +1,6 @@
 """An image and its mask, read into a `Scan` and a `Roi`."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,7 +11,7 @@ from imaging.io.calibration import looks_resized, region_of
 from imaging.io.files import ColourOf, ImageFile, MaskFile
 from imaging.io.formats import Source, blaming, reader_for
 from imaging.io.label_maps import GreyMaskError
-from imaging.io.lesion import choose_lesion
+from imaging.io.lesion import choose_lesion, set_apart
 from imaging.scan import Box, Roi, Scan, Unit
 
 _STALE = (
@@ -40,9 +41,10 @@ class Case:
     warnings: tuple[str, ...] = ()
     colour_of: ColourOf | None = None
     scanner: str | None = None
+    contact: Roi | None = None  # a second label, such as the capsule
 
 
-def read_case(source: CaseSource) -> Case:
+def read_case(source: CaseSource, contact_label: str | None = None) -> Case:
     """Read a case, or raise a `CaseError` that says which file is at fault and why."""
     with blaming(source.image):
         image: ImageFile = reader_for(source.image).open_image(source.image)
@@ -51,6 +53,7 @@ def read_case(source: CaseSource) -> Case:
             raise CaseError(f"Frame is {source.frame}, but the image has frames 1 to {frames}")
     with blaming(source.mask):
         mask = _read_mask(source.mask, image)
+        mask, second = set_apart(mask, contact_label) if contact_label else (mask, None)
         lesion = choose_lesion(mask, source.label, source.label_channel)
         # A stack with no geometry that is outlined on one slice is a cine saved by an editor.
         exported_cine = image.spacing is None and len(lesion.mask) == 1 and 1 not in image.shape
@@ -58,11 +61,14 @@ def read_case(source: CaseSource) -> Case:
             roi, frame = _lesion_on_frame(lesion, mask, image, source.frame)
         else:
             roi, frame = _aligned(lesion, mask, image, image.shape), None
+        contact = second and _beside_lesion(second, mask, image, frame)
     with blaming(source.image):
         pixels, colour_of = image.read(None if frame is None else frame - 1)
         if pixels.shape[1:] != image.shape[1:]:
             raise CaseError("its frames differ in size")
         case = _calibrated(pixels, roi, image, source.spacing)
+        if contact is not None:
+            case = replace(case, contact=_without_flat_axis(contact, pixels.shape))
         return replace(case, frame=frame, colour_of=colour_of, scanner=image.scanner)
 
 
@@ -101,6 +107,21 @@ def _lesion_on_frame(
     return on_frame.moved([0, roi.box[1].start, roi.box[2].start]), frame
 
 
+def _beside_lesion(second: Roi, mask: MaskFile, image: ImageFile, frame: int | None) -> Roi | None:
+    if frame is None:
+        return _aligned(second, mask, image, image.shape)
+    with suppress(CaseError):  # it was drawn on other frames only
+        return _lesion_on_frame(second, mask, image, frame)[0]
+    return None
+
+
+def _without_flat_axis(roi: Roi, shape: tuple[int, ...]) -> Roi:
+    if 1 not in shape:
+        return roi
+    flat = shape.index(1)
+    return Roi(roi.box[:flat] + roi.box[flat + 1 :], roi.mask.squeeze(flat))
+
+
 def _states_a_depth(mask: MaskFile) -> bool:
     return mask.affine is not None and bool(mask.affine[2, 3])
 
@@ -116,10 +137,9 @@ def _flattened(mask: MaskFile) -> MaskFile:
 def _calibrated(pixels: np.ndarray, roi: Roi, image: ImageFile, given: float | None) -> Case:
     """Drop the axis of a single slice, and find the spacing."""
     axes = [0, 1, 2]
+    roi = _without_flat_axis(roi, pixels.shape)
     if 1 in pixels.shape:
-        flat = axes.pop(pixels.shape.index(1))
-        pixels = pixels.squeeze(flat)
-        roi = Roi(tuple(roi.box[axis] for axis in axes), roi.mask.squeeze(flat))
+        pixels = pixels.squeeze(axes.pop(pixels.shape.index(1)))
     if pixels.dtype.kind not in "biuf":
         raise CaseError(f"its pixels are of type {pixels.dtype}, not grey values")
 

@@ -1,6 +1,7 @@
 """Choosing the lesion among a mask's segments."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from imaging.errors import CaseError
 from imaging.io.files import MaskFile, Segment
@@ -35,6 +36,13 @@ def choose_lesion(mask: MaskFile, label: str | None, layer: int | None) -> Roi:
     if label is None and _is_inverted(lesion, mask.shape):
         raise CaseError("the mask covers the image's whole border, so it seems to be inverted")
     return lesion
+
+
+def set_apart(mask: MaskFile, label: str) -> tuple[MaskFile, Roi | None]:
+    """The mask without a second label, such as a capsule; and that label, if it was drawn."""
+    second = _called(label, mask.segments)
+    rest = [segment for segment in mask.segments if segment not in second]
+    return replace(mask, segments=rest), Roi.union([roi for it in second if (roi := it.draw())])
 
 
 def _called(label: str, segments: Sequence[Segment]) -> list[Segment]:

@@ -17,11 +17,12 @@ _MOST_LEVELS = 12
 def baseline(table: pd.DataFrame, in_second: np.ndarray, patients: np.ndarray) -> pd.DataFrame:
     """Rows of `variable, level, first, second, missing, smd, test, p`.
 
-    The tests assume independent rows, so each patient's first row stands for them.
+    The tests assume independent rows, so a patient's first row in each group stands for them there.
     """
-    own = np.unique(patients, return_index=True)[1]
+    own = np.flatnonzero(~pd.DataFrame({"patient": patients, "group": in_second}).duplicated())
     table, in_second = table.iloc[own], in_second[own]
-    records: list[dict[str, Any]] = []
+    sizes = {"first": str((~in_second).sum()), "second": str(in_second.sum())}
+    records: list[dict[str, Any]] = [{"variable": "Patients", "level": "n", "missing": 0} | sizes]
     for name, column in table.items():
         first, second = column[~in_second].dropna(), column[in_second].dropna()
         head = {"variable": name, "missing": int(column.isna().sum())}

@@ -7,7 +7,7 @@ from scipy.special import logit
 from models.calibration import logistic_intercept, logistic_line
 from models.statistics.sample import Sample
 
-_OF_RISKS = (
+OF_RISKS = (
     *("auc", "average_precision", "brier", "rmse", "r2"),
     *("calibration_slope", "calibration_intercept"),
 )
@@ -25,11 +25,11 @@ def performance(sample: Sample) -> pd.DataFrame:
         "npv": (~event, ~positive),
     }
     parts = [
-        sample.measure(_of_risks).frame({0: min(sample.class_sizes)}),
+        sample.measure(of_risks).frame({0: min(sample.class_sizes)}),
         sample.shares(*np.swapaxes(list(shares.values()), 0, 1)),
         sample.measure(_of_calls, sample.positive).frame(),
     ]
-    return pd.concat(parts).set_axis([*_OF_RISKS, *shares, *_OF_CALLS])
+    return pd.concat(parts).set_axis([*OF_RISKS, *shares, *_OF_CALLS])
 
 
 def auc_interval(sample: Sample) -> pd.Series:
@@ -76,7 +76,7 @@ def log_odds_of_risk(risk: np.ndarray) -> np.ndarray:
     return logit(risk.clip(1e-12, 1 - 1e-12))
 
 
-def _of_risks(risk: np.ndarray, event: np.ndarray, weights: np.ndarray) -> np.ndarray:
+def of_risks(risk: np.ndarray, event: np.ndarray, weights: np.ndarray) -> np.ndarray:
     error, share = brier(risk, event, weights), weights @ event / weights.sum(axis=1)
     log_odds, discrimination = log_odds_of_risk(risk), auc(risk, event, weights)
     found = np.column_stack(

@@ -15,7 +15,6 @@ _LEAST_SHARE_EXPLAINED = 0.15  # of the largest R², or a useless model would ne
 
 def patients_needed(parameters: int, prevalence: float, r_squared: float) -> dict[str, int]:
     """For each criterion. `r_squared` is Cox and Snell's."""
-    r_squared = max(r_squared, _LEAST_SHARE_EXPLAINED * _largest_r_squared(prevalence))
 
     def for_shrinkage(shrinkage: float) -> float:
         return parameters / ((shrinkage - 1) * math.log(1 - r_squared / shrinkage))
@@ -32,10 +31,13 @@ def patients_needed(parameters: int, prevalence: float, r_squared: float) -> dic
 
 
 def cox_snell(risks: np.ndarray, event: np.ndarray, weights: np.ndarray) -> float:
-    """R² of (repeats, rows) held-out risks."""
+    """R² of (repeats, rows) held-out risks, but no less than that of a modest model."""
     likelihood = np.log(np.where(event, risks, 1 - risks).clip(1e-12)).mean(axis=0)
-    null = _null_likelihood(float(np.average(event, weights=weights)))
-    return 1 - math.exp(2 * (null - np.average(likelihood, weights=weights)))
+    prevalence = float(np.average(event, weights=weights))
+    found = 1 - math.exp(
+        2 * (_null_likelihood(prevalence) - np.average(likelihood, weights=weights))
+    )
+    return max(found, _LEAST_SHARE_EXPLAINED * _largest_r_squared(prevalence))
 
 
 def _null_likelihood(prevalence: float) -> float:

@@ -45,7 +45,7 @@ def of_training(
         patients = np.char.add(in_test.astype(str), np.append(training.patients, test.patients))
         found["baseline_test"] = baseline(both, in_test, patients)
     if "second_reading" in data.repeats:
-        features, second = data.table[list(data.radiomics)], data.repeats["second_reading"]
+        features, second = data.table[data.measured], data.repeats["second_reading"]
         found["feature_agreement"] = agreement.of_features(
             features, second, data.patients, study.seed
         ).assign(threshold=study.selection.icc_threshold)
@@ -69,7 +69,7 @@ def flow(name: str, cohort: Prepared, parts: dict[str, Part]) -> pd.DataFrame:
 
 
 def by_outcome(part: Part, scores: np.ndarray | None = None) -> pd.DataFrame:
-    table = described(part.data)
+    table = described(part.data).join(part.data.table[list(part.data.descriptors)])
     if scores is not None:
         table[SCORE] = scores.mean(axis=0)
     return baseline(table, part.data.event, part.patients)
@@ -83,13 +83,13 @@ def described(data: Dataset) -> pd.DataFrame:
 
 def inputs_of(model: RiskModel, data: Dataset) -> pd.DataFrame:
     """What `profile` summarises."""
-    table = described(data).drop(columns=data.clinical, errors="ignore")
-    columns = {each.name: data.table[each.name] for each in model.clinical}
+    direct = data.table[[each.name for each in model.direct]]
+    features = pd.DataFrame(model.feature_values(data.table), data.table.index, model.features)
     if model.score is not None:
-        features = data.table[model.features]
-        columns[SCORE] = pd.Series(model.score.score(features.to_numpy(np.float64)), features.index)
-        return pd.concat([pd.DataFrame(columns), table, features], axis=1)
-    return pd.concat([pd.DataFrame(columns), table], axis=1)
+        direct = direct.assign(**{SCORE: model.score.score(features.to_numpy())})
+    return pd.concat(
+        [direct, described(data).drop(columns=data.clinical, errors="ignore"), features], axis=1
+    )
 
 
 def profile(model: RiskModel, data: Dataset) -> dict[str, Summary]:
@@ -108,7 +108,7 @@ def batches(part: Part, model: RiskModel, seed: int) -> Tables:
     column = next((each for each in candidates if each.nunique() > 1), None)
     if column is None:
         return {}
-    values, categorical = model.explain(data.table).values, np.array(model.trees.categorical)
+    values, categorical = model.values(data.table), np.array(model.trees.categorical)
     values = filled(values, tuple(map(typical, values.T, categorical)))
     spaces = {"The model's predictors": design_matrix(values, categorical, values)}
     if data.radiomics:
@@ -137,11 +137,11 @@ def _with_outcome(data: Dataset) -> pd.DataFrame:
 def _sample_size(training: Part, validated: Validated) -> pd.DataFrame:
     """The parameters are the candidate predictors' and the score's terms: a lower bound."""
     data, sample, score = training.data, validated.held_out, score_of(validated.pipeline)
-    columns = [data.table[name] for name in data.clinical]
+    columns = [data.table[name] for name in data.direct]
     parameters = sum(max(it.nunique() - 1, 0) if is_category(it) else 1 for it in columns)
     parameters = max(parameters + (len(score.formula_.features) if score else 0), 1)
     r_squared = cox_snell(sample.risks, sample.event, sample.weights)
-    needed = patients_needed(parameters, float(sample.event.mean()), r_squared)
+    needed = patients_needed(parameters, sample.prevalence, r_squared)
     return pd.DataFrame({"criterion": needed.keys(), "needed": needed.values()}).assign(
         patients=len(set(training.patients)),
         events=len(set(training.patients[data.event])),

@@ -32,14 +32,20 @@ class Assessed(NamedTuple):
     part: "Part"
 
 
-def tables(assessed: Mapping[str, Assessed], model: RiskModel, mapper: Mapper) -> Tables:
-    """Each table has a `sample` column, which holds the keys of `assessed`."""
+def tables(
+    assessed: Mapping[str, Assessed],
+    model: RiskModel,
+    mapper: Mapper,
+    more: Mapping[str, Callable[[], pd.DataFrame]] | None = None,
+) -> Tables:
+    """Each table has a `sample` column: a key of `assessed`. `more` are of the first sample."""
     first = _grouping_columns(next(iter(assessed.values())).part)
     jobs = [
         (label, name, job)
         for label, each in assessed.items()
         for name, job in _analyses(each, first, held_out=label != APPARENT)
     ]
+    jobs[:0] = [(next(iter(assessed)), name, job) for name, job in (more or {}).items()]
     parts: defaultdict[str, Tables] = defaultdict(dict)
     for (label, name, _), table in zip(jobs, mapper(call, [job for *_, job in jobs]), strict=True):
         parts[name][label] = table
@@ -73,11 +79,6 @@ def as_metrics(tables: Tables, samples: Mapping[str, str]) -> dict[str, Any]:
         key: table.astype(object).where(table.notna(), None).to_dict("index")
         for key, table in found.items()
     }
-
-
-def predictions(assessed: Assessed) -> pd.DataFrame:
-    sample = assessed.sample
-    return assessed.part.described().assign(risk=sample.risks[0], risk_group=sample.groups[0])
 
 
 def in_levels(

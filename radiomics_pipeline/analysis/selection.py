@@ -15,6 +15,7 @@ from selection.score import RadiomicsScore
 _STEPS = {
     "features": "Extracted",
     "DropInvalid": "Valid",
+    "StabilityFilter": "Stable",
     "ModeratedTTest": "Moderated t-test",
     "AgreementFilter": "Reader agreement (ICC)",
     "MRMRSelector": "mRMR",
@@ -29,7 +30,13 @@ def tables(validated: Validated, training: Part, test: Part | None) -> Tables:
         boruta = pipeline["boruta"]
         rounds = pd.DataFrame(boruta.importances_, columns=boruta.feature_names_in_)
         decisions = dict(zip(rounds, boruta.decisions_, strict=True))
-        real = rounds.melt(var_name="predictor", value_name="importance").dropna()
+        real = (
+            rounds.T.stack()
+            .dropna()
+            .droplevel(1)
+            .rename_axis("predictor")
+            .reset_index(name="importance")
+        )
         shadows = {
             "predictor": "Best shuffled copy",
             "importance": boruta.shadows_,
@@ -42,12 +49,12 @@ def tables(validated: Validated, training: Part, test: Part | None) -> Tables:
 
     formula = score.formula_
     scores = {CROSS_VALIDATION: (training, validated.scores.mean(axis=0))}
-    if test is not None:
-        scores[TEST] = test, formula.score(test.data.table[list(formula.features)].to_numpy(float))
+    if test is not None and validated.test_scores is not None:
+        scores[TEST] = test, validated.test_scores
     terms = {"feature": formula.features, "weight": formula.weights, "mean": formula.means}
     return (
         found
-        | _steps(score)
+        | _steps(score, training.data.changes)
         | {
             "funnel": pd.DataFrame(
                 [(_STEPS[step], count) for step, count in score.funnel_.items()],
@@ -67,7 +74,7 @@ def tables(validated: Validated, training: Part, test: Part | None) -> Tables:
     )
 
 
-def _steps(score: RadiomicsScore) -> Tables:
+def _steps(score: RadiomicsScore, changes: tuple[str, ...]) -> Tables:
     steps = {type(step).__name__: step for _, step in score.chain_.steps}
     if "LassoScore" not in steps:  # no feature was valid
         return {}
@@ -79,12 +86,28 @@ def _steps(score: RadiomicsScore) -> Tables:
     chosen = {"penalty": lasso.penalties_, "chosen": lasso.penalties_ == lasso.penalty_}
     curve = {"deviance": lasso.deviance_, "standard_error": lasso.deviance_error_}
     path = pd.DataFrame(lasso.coef_path_, columns=offered)
-    return {
+    return _stability(score, changes) | {
         "volcano": pd.DataFrame(volcano).assign(
             passed=test.support_, in_score=np.isin(tested, score.formula_.features)
         ),
         "lasso_curve": pd.DataFrame(chosen | curve).assign(features=(path != 0).sum(axis=1)),
         "lasso_path": pd.DataFrame(chosen).join(path.loc[:, path.any()]),
+    }
+
+
+def _stability(score: RadiomicsScore, changes: tuple[str, ...]) -> Tables:
+    """Each valid feature's concordance under each change."""
+    if not changes:
+        return {}
+    step, names = (
+        score.chain_["stabilityfilter"],
+        score.feature_names_in_[score.offered_["StabilityFilter"]],
+    )
+    table = pd.DataFrame({"feature": names, "kept": step.support_, "threshold": step.threshold})
+    return {
+        "stability": table.join(pd.DataFrame(step.concordance_.T, columns=changes)).sort_values(
+            "feature"
+        )
     }
 
 
@@ -102,10 +125,10 @@ def _predictors(validated: Validated, training: Part) -> pd.DataFrame:
     shap = np.abs(model.explain(data.table).shap).mean(axis=0)
     importance = {each.name: value for each, value in zip(model.predictors, shap, strict=True)}
     kept = Counter(each.name for trial in validated.trials for each in trial.model.predictors)
-    clinical = {name: data.table[name] for name in data.clinical}
+    clinical = {name: data.table[name] for name in data.direct}
     described = {
         "predictor": names,
-        "kind": [_kind(clinical.get(name)) for name in names],
+        "kind": [_kind(clinical[name] if name in data.clinical else None) for name in names],
         "missing": [clinical[name].isna().sum() if name in clinical else 0 for name in names],
         "boruta": pipeline["boruta"].decisions_ if "boruta" in pipeline.named_steps else "not run",
         "folds_kept": [kept[name] for name in names],

@@ -95,7 +95,9 @@ def _encode(measured: Measured) -> bytes:
     record["fingerprint"] = measured.fingerprint and [
         it.tobytes().hex() for it in measured.fingerprint
     ]
+    record["features"] = len(measured.values)
     body = json.dumps(record).encode() + b"\n" + measured.values.astype("<f8").tobytes()
+    body += b"" if measured.copies is None else measured.copies.astype("<f4").tobytes()
     return zlib.crc32(body).to_bytes(4) + body
 
 
@@ -106,8 +108,9 @@ def _decode(entry: bytes) -> Measured | None:
     header, values = entry[4:].split(b"\n", 1)
     record = json.loads(header)
     patterns = [np.frombuffer(bytes.fromhex(it), np.int8) for it in record["fingerprint"] or ()]
+    copies = np.frombuffer(values, "<f4", offset=8 * record["features"])
     return Measured(
-        np.frombuffer(values, "<f8"),
+        np.frombuffer(values, "<f8", record["features"]),
         tuple(record["spacing"]),
         Unit(record["unit"]),
         record["pixels"],
@@ -115,5 +118,6 @@ def _decode(entry: bytes) -> Measured | None:
         tuple(record["warnings"]),
         Acquisition(*record["acquisition"]),
         fingerprint=Fingerprint(*patterns) if patterns else None,
+        copies=copies.reshape(-1, record["features"]) if len(copies) else None,
         reused=True,
     )

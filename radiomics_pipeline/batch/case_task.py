@@ -8,7 +8,7 @@ import numpy as np
 
 from imaging.errors import CaseError
 from imaging.io.case import Case, CaseSource, read_case
-from imaging.measure import Engine, measure_case
+from imaging.measure import Engine, measure_case, measure_copies
 from imaging.quality.acquisition import Acquisition, acquisition_of
 from imaging.quality.artefacts import find_artefacts
 from imaging.quality.duplicates import fingerprint
@@ -18,18 +18,23 @@ from radiomics_pipeline.batch.cache import Cache
 from radiomics_pipeline.batch.compilation import announcing
 from radiomics_pipeline.batch.measured import Measured
 
+_LARGEST = np.finfo(np.float32).max
+
 
 @dataclass(frozen=True)
 class CaseTask:
     """Measures and checks a case.
 
     With a `unit` and `dimensions`, as a model demands, it measures in that way or fails.
+    An image is measured again under each of the `changes`.
     """
 
     settings: ExtractionSettings
     engine: Engine = Engine.NATIVE
     unit: Unit | None = None
     dimensions: int | None = None
+    changes: tuple[str, ...] = ()
+    seed: int = 0
     with_checks: bool = True
     with_fingerprint: bool = False
     with_picture: bool = False
@@ -38,7 +43,15 @@ class CaseTask:
     def cached_in(self, folder: Path | None) -> Self:
         if folder is None or self.with_picture:
             return self
-        choices = (self.engine, self.unit, self.dimensions, self.with_checks, self.with_fingerprint)
+        choices = (
+            self.engine,
+            self.unit,
+            self.dimensions,
+            self.with_checks,
+            self.with_fingerprint,
+            self.changes,
+            self.seed,
+        )
         return replace(
             self, cache=Cache.at(folder, self.settings.model_dump_json() + repr(choices))
         )
@@ -59,7 +72,7 @@ class CaseTask:
             source = replace(source, label=str(setting.label))
         if source.label_channel is None:
             source = replace(source, label_channel=setting.label_channel)
-        original = read_case(source)
+        original = read_case(source, setting.contact_label)
         case = self._as_demanded(original)
         measurement = announcing(measure_case, case, self.settings, self.engine)
         artefacts = find_artefacts(case) if self.with_checks else ()
@@ -73,6 +86,11 @@ class CaseTask:
             acquisition_of(case, artefacts) if self.with_checks else Acquisition(),
             fingerprint(case) if self.with_fingerprint else None,
         )
+        if self.changes and case.scan.pixels.ndim == 2:
+            copies = announcing(measure_copies, case, self.settings, self.changes, self.seed)
+            # A copy that could not be measured says nothing, so the case stands in for it.
+            copies[np.isnan(copies).all(axis=1)] = measurement.values.clip(-_LARGEST, _LARGEST)
+            measured = replace(measured, copies=copies)
         if not self.with_picture:
             return measured
         from imaging.picture import picture_of

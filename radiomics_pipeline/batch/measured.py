@@ -1,6 +1,5 @@
 """What is learned of one case."""
 
-import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -8,7 +7,7 @@ import numpy as np
 
 from imaging.quality.acquisition import Acquisition
 from imaging.quality.duplicates import Fingerprint
-from imaging.scan import Unit
+from imaging.scan import Unit, equivalent_radius
 
 if TYPE_CHECKING:
     from imaging.picture import Picture
@@ -25,6 +24,7 @@ class Measured:
     acquisition: Acquisition
     fingerprint: Fingerprint | None = None
     picture: "Picture | None" = None
+    copies: np.ndarray | None = None  # (changes, features)
     second_reading: np.ndarray | None = None
     reused: bool = False  # from the cache
 
@@ -34,8 +34,4 @@ class Measured:
 
     @property
     def diameter(self) -> float:
-        """Of a disc, or ball, as large as the lesion."""
-        size = self.pixels * math.prod(self.spacing)
-        return 2 * (size / (math.pi if self.dimensions == 2 else 4 / 3 * math.pi)) ** (
-            1 / self.dimensions
-        )
+        return 2 * equivalent_radius(self.pixels, self.spacing)

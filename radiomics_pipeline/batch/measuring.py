@@ -51,14 +51,20 @@ class Measurements:
             values[row, places[each.dimensions]] = each.values
         return pd.DataFrame(values, columns=columns, copy=False)
 
-    def second_reading(self) -> np.ndarray | None:
-        """The features of the second outlines, with NaN in the rows that have none."""
-        twice = {row: it for row, it in self.measured.items() if it.second_reading is not None}
-        if not twice:
-            return None
-        values = np.full((len(self.results), len(next(iter(twice.values())).values)), np.nan)
-        values[list(twice)] = [each.second_reading for each in twice.values()]
-        return values
+    def repeats(self) -> dict[str, np.ndarray]:
+        """Any `second_reading` and `copies` of the features; NaN in the rows that have none."""
+        found = {}
+        for name in ("second_reading", "copies"):
+            own = {
+                row: it
+                for row, each in self.measured.items()
+                if (it := getattr(each, name)) is not None
+            }
+            for row, values in own.items():
+                if name not in found:
+                    found[name] = np.full((len(self.results), *values.shape), np.nan, values.dtype)
+                found[name][row] = values
+        return found
 
     def size(self) -> pd.DataFrame:
         return self._by_row(["Lesion diameter"], lambda each: [each.diameter]).astype(float)

@@ -1,6 +1,7 @@
 """One row for each patient, from several images or lesions."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -46,11 +47,19 @@ def _pooled(
     row = max(measured, key=lambda row: measured[row].diameter)
     if rule is Pooling.LARGEST:
         return row, measured[row]
-    combine = np.mean if rule is Pooling.MEAN else np.max
-    values = combine([each.values for each in measured.values()], axis=0)
+
+    def combined(name: str) -> Any:
+        parts = [getattr(each, name) for each in measured.values()]
+        return None if any(part is None for part in parts) else _over_lesions(rule, parts)
+
     warnings = dict.fromkeys(warning for each in measured.values() for warning in each.warnings)
-    again = [each.second_reading for each in measured.values() if each.second_reading is not None]
-    second = combine(again, axis=0) if len(again) == len(measured) else None
-    return row, replace(
-        measured[row], values=values, warnings=tuple(warnings), second_reading=second
-    )
+    arrays = {name: combined(name) for name in ("values", "copies", "second_reading")}
+    return row, replace(measured[row], **arrays, warnings=tuple(warnings))
+
+
+def _over_lesions(rule: Pooling, parts: list[np.ndarray]) -> np.ndarray:
+    """A descriptor that one image cannot show comes from the others."""
+    if rule is Pooling.MAX:
+        return np.fmax.reduce(parts)
+    known = (~np.isnan(parts)).sum(axis=0)
+    return np.nansum(parts, axis=0) / np.where(known, known, np.nan).astype(parts[0].dtype)

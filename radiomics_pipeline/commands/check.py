@@ -16,6 +16,7 @@ from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import InputError, Problems, counted
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.cohort import Cohort, load_cohort
+from radiomics_pipeline.inputs.feature_columns import without_absent_images
 from radiomics_pipeline.inputs.parameters import Params
 from radiomics_pipeline.inputs.study import CohortLike, StrPath, Study, resolve_study
 from radiomics_pipeline.inputs.study_data import read_study_data
@@ -60,6 +61,7 @@ def check(
     )
     problems, events = Problems(), None
     cases = load_cohort(cohort, study, problems)
+    cases = without_absent_images(cases, study)
     if study.outcome is not None:
         with problems.noting():
             events = read_study_data(cases, study, problems).events

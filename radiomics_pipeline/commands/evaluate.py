@@ -1,23 +1,26 @@
 """`radpipe evaluate`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from radiomics_pipeline.batch.cache import cache_folder
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say
-from radiomics_pipeline.errors import Problems
+from radiomics_pipeline.errors import InputError, Problems, counted
 from radiomics_pipeline.evaluation import Evaluation, evaluate_on
+from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.further_cohort import read_outcomes
 from radiomics_pipeline.inputs.holdout import check_training_size
 from radiomics_pipeline.inputs.study import CohortLike, StrPath, resolve_study
 from radiomics_pipeline.inputs.study_data import Cases
-from radiomics_pipeline.outputs.files import check_outputs
+from radiomics_pipeline.inputs.table_files import read_table
+from radiomics_pipeline.model_file import Model, model_path
 from radiomics_pipeline.outputs.result_folders import (
     EVALUATION,
-    RECALIBRATED_FILE,
     write_evaluation,
 )
 from radiomics_pipeline.reports.wording import auc_sentence
@@ -65,15 +68,15 @@ def evaluate(
     workers, request = Workers(jobs, cluster), open_request(model, cohort, study, files)
     study, cases = request.study, request.cohort
     with Problems() as problems:
-        known = read_outcomes(cases, request.clinical, study, request.model.event_level, problems)
+        known = read_outcomes(
+            cases, request.clinical, study, request.model.outcome_levels, problems
+        )
         if recalibrate:
             check_training_size(
                 known.events, np.array(cases.patients), cases, study.validation.folds
             )
     if output is not None:
         EVALUATION.check(Path(output), request.files)
-        if recalibrate:
-            check_outputs([Path(output, RECALIBRATED_FILE)], request.files)
 
     say(cases.grouping())
     say(known.event_sentence())
@@ -85,8 +88,32 @@ def evaluate(
         cache_folder(cache, output),
         update=recalibrate,
     )
+    if not isinstance(model, Model):
+        found = replace(found, in_training=_in_training(found.predictions, model_path(model)))
+    if found.in_training:
+        say(
+            f"{counted(found.in_training, 'case')} seem to be training cases, which flatter the "
+            "model"
+        )
     say(auc_sentence("External", found.metrics["test"]))
     if output is not None:
         write_evaluation(found, Path(output), workers)
         say(f"Open {Path(output, 'report.html')}")
     return found
+
+
+def _in_training(predictions: pd.DataFrame, model: Path) -> int:
+    """A model holds no IDs, but its run folder does. IDs can match by chance; outcomes hardly."""
+    try:
+        table = read_table(model.with_name("predictions.csv"))
+        trained = dict(
+            zip(*(cells.texts(table, table.require(it)) for it in ("ID", "outcome")), strict=True)
+        )
+        table.require("fold")
+    except InputError:
+        return 0
+    shared = predictions[predictions["ID"].isin(trained)]
+    agree = (shared["ID"].map(trained) == shared["outcome"].astype(str)).all()
+    return (
+        len(shared) if agree and shared["outcome"].value_counts().reindex([0, 1]).ge(5).all() else 0
+    )

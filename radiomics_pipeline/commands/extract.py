@@ -1,5 +1,6 @@
 """`radpipe extract`."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -25,6 +26,8 @@ def extract(
     params: Params | None = None,
     engine: str | None = None,
     equalise: bool | None = None,
+    regions: str | Sequence[str] | None = None,
+    contact_label: str | int | None = None,
     clinical: StrPath | None = None,
     image_pattern: str | None = None,
     mask_pattern: str | None = None,
@@ -40,6 +43,8 @@ def extract(
         cohort,
         params=params,
         equalise=equalise,
+        regions=regions,
+        contact_label=contact_label,
         engine=engine,
         clinical=clinical,
         image_pattern=image_pattern,

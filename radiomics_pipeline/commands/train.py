@@ -10,8 +10,9 @@ import pandas as pd
 from radiomics_pipeline.batch.cache import cache_folder
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say
-from radiomics_pipeline.errors import InputError, Problems, listed
+from radiomics_pipeline.errors import InputError, Problems, counted, listed
 from radiomics_pipeline.inputs.cohort import load_cohort
+from radiomics_pipeline.inputs.feature_columns import without_absent_images
 from radiomics_pipeline.inputs.further_cohort import read_test_cohort
 from radiomics_pipeline.inputs.parameters import Params, installed_engine
 from radiomics_pipeline.inputs.study import CohortLike, StrPath, Study, resolve_study
@@ -45,6 +46,9 @@ def train(
     scanner: str | None = None,
     centre: str | None = None,
     subgroups: str | Sequence[str] | None = None,
+    harmonise: str | None = None,
+    leave_one_centre_out: bool | None = None,
+    radiomics: str | Sequence[str] | None = None,
     prevalence: float | None = None,
     cutoff: float | None = None,
     smote: bool | None = None,
@@ -52,6 +56,8 @@ def train(
     params: Params | None = None,
     engine: str | None = None,
     equalise: bool | None = None,
+    regions: str | Sequence[str] | None = None,
+    contact_label: str | int | None = None,
     clinical: StrPath | None = None,
     image_pattern: str | None = None,
     mask_pattern: str | None = None,
@@ -86,12 +92,17 @@ def train(
         scanner=scanner,
         centre=centre,
         subgroups=subgroups,
+        harmonise=harmonise,
+        validation={"leave_one_centre_out": leave_one_centre_out},
+        radiomics=radiomics,
         risk={"prevalence": prevalence, "cutoff": cutoff},
         learner={"smote": smote},
         seed=seed,
         params=params,
         engine=engine,
         equalise=equalise,
+        regions=regions,
+        contact_label=contact_label,
         clinical=clinical,
         image_pattern=image_pattern,
         mask_pattern=mask_pattern,
@@ -124,8 +135,16 @@ def open_study(cohort: CohortLike, study: Study) -> Cases:
         raise InputError(PYMRMR_ADVICE)
     with Problems() as problems:
         cases = load_cohort(cohort, study, problems)
+        cases = without_absent_images(cases, study)
         known = read_study_data(cases, study, problems)
-    names = ["the radiomics score"] * (cases.sources is not None) + list(known.clinical)
+    names = list(known.clinical)
+    if cases.sources is not None:
+        names[:0] = [
+            "the radiomics score",
+            *["the sonographic descriptors"] * bool(study.extraction.descriptors),
+        ]
+    elif not known.features.empty:
+        names.insert(0, f"the radiomics score of {counted(known.features.shape[1], 'column')}")
     say(cases.grouping())
     say(known.event_sentence())
     say(f"Predictors (each must be known before the outcome): {listed(names, 100)}")

@@ -23,8 +23,8 @@ _GRADE = re.compile(r"\d[a-e]")  # BI-RADS 4a, Gleason 7b
 _PLAIN_NUMBER = re.compile(r"(-?(0|[1-9]\d{0,14})(\.\d+)?([eE][+-]?\d{1,2})?)?", re.ASCII)
 _PUNCTUATION = str.maketrans(dict.fromkeys("\u2010\u2012\u2013\u2014\u2212", "-") | {"\u2019": "'"})
 
-_EVIDENT_EVENTS = {"1": "0", "yes": "no", "y": "n", "true": "false", "positive": "negative"}
-_EVIDENT_EVENTS |= {"pos": "neg", "present": "absent", "malignant": "benign"}
+EVIDENT_EVENTS = {"1": "0", "yes": "no", "y": "n", "true": "false", "positive": "negative"}
+EVIDENT_EVENTS |= {"pos": "neg", "present": "absent", "malignant": "benign"}
 
 
 def cell_text(value: Any) -> str:
@@ -62,7 +62,7 @@ def numbers(table: Table, column: str, problems: Problems) -> np.ndarray:
     """A column that must hold numbers. Missing values give NaN, and so do problems."""
     if pd.api.types.is_numeric_dtype(table.cells[column]):
         values = table.cells[column].to_numpy(np.float64, na_value=np.nan)
-    else:
+    elif (values := _plain_numbers(table, column)) is None:
         cells = [tidy(text) for text in texts(table, column)]
         values = np.full(len(cells), np.nan)
         comma = _has_decimal_comma(cells, table.origins[column].decimal_comma)
@@ -116,8 +116,8 @@ def as_kind(table: Table, column: str, problems: Problems, *, category: bool) ->
     return pd.Series(numbers(table, column, problems), name=column)
 
 
-def outcome(table: Table, column: str, event: str | None) -> tuple[np.ndarray, str]:
-    """Return 1, 0 or NaN for each row, and the level that counts as the event."""
+def outcome(table: Table, column: str, event: str | None) -> tuple[np.ndarray, tuple[str, str]]:
+    """Return 1, 0 or NaN for each row, and the two levels with the event first."""
     values = categories(table, column)
     counts = Counter(values.dropna())
     levels = {level.casefold(): level for level, _ in counts.most_common()}
@@ -137,16 +137,12 @@ def outcome(table: Table, column: str, event: str | None) -> tuple[np.ndarray, s
             "Say which is the event with --event."
         )
     coded = [math.nan if value is None else float(value == levels[chosen]) for value in values]
-    return np.array(coded), levels[chosen]
+    return np.array(coded), (levels.pop(chosen), next(iter(levels.values())))
 
 
 def evident_event(levels: list[str]) -> str | None:
     """Of two levels in lower case, the one that plainly means yes."""
-    return next((level for level in levels if _EVIDENT_EVENTS.get(level) in levels), None)
-
-
-def is_evident_event(level: str) -> bool:
-    return level.casefold() in _EVIDENT_EVENTS
+    return next((level for level in levels if EVIDENT_EVENTS.get(level) in levels), None)
 
 
 def looks_like_identifiers(column: pd.Series) -> bool:
@@ -162,6 +158,16 @@ def as_written(column: pd.Series) -> pd.Series:
         whole = all(cell.lstrip("-").isdigit() for cell in cells)
         return cells.replace("", "nan").astype(np.int64 if whole else np.float64)
     return cells
+
+
+def _plain_numbers(table: Table, column: str) -> Any:
+    """A quick way for the usual column, which matters in a table of a thousand features."""
+    written = table.cells[column].tolist()
+    if table.origins[column].decimal_comma or not all(isinstance(each, str) for each in written):
+        return None
+    if not all(map(_PLAIN_NUMBER.fullmatch, written)):
+        return None
+    return np.array([each or "nan" for each in written], np.float64)
 
 
 def _has_decimal_comma(cells: list[str], likely: bool) -> bool:

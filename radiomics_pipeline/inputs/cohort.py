@@ -80,6 +80,21 @@ class Cohort:
             rows.setdefault(patient, []).append(row)
         return rows
 
+    def without(self, lost: np.ndarray, reason: str) -> Self:
+        """As if those rows had been excluded."""
+        rows = np.flatnonzero(~lost).tolist()
+        return replace(
+            self,
+            table=self.table.take(np.array(rows)),
+            ids=[self.ids[row] for row in rows],
+            patients=[self.patients[row] for row in rows],
+            sources=self.sources and [self.sources[row] for row in rows],
+            second_sources={
+                new: it for new, row in enumerate(rows) if (it := self.second_sources.get(row))
+            },
+            excluded={**self.excluded, reason: int(lost.sum())},
+        )
+
     def as_patients(self, rows: np.ndarray) -> Self:
         """The cohort of these rows, one for each patient, whose IDs are now the patients'."""
         patients = [self.patients[row] for row in rows]

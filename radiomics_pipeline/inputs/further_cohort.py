@@ -1,6 +1,7 @@
 """A cohort that tests a model: its outcome and predictors are read as the training ones were."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -37,22 +38,43 @@ def read_test_cohort(given: CohortLike, training: Cases, study: Study, problems:
         own = _moved_to(study)
     if not files:  # the training study's choice of event is applied below, as for a model
         own = own.model_copy(update={"event": None})
-    own = own.model_copy(update={"pool": study.pool})
-    cohort = load_cohort(given, own, problems, usual_patient=training.cohort.roles.get("patient"))
+    usual = training.cohort.roles.get("patient")
+    own = own.model_copy(update={"pool": study.pool, "patient": own.patient if files else None})
+    cohort = load_cohort(given, own, problems, usual_patient=usual)
     cohort.tables[:0] = files
-
-    if (cohort.sources is None) != (training.cohort.sources is None):
-        raise InputError(f"{cohort.table.name}: both cohorts must have images, or neither.")
-    is_named = all({"ID", "patient"} & set(each.roles) for each in (cohort, training.cohort))
-    if is_named and (shared := sorted(set(cohort.patients) & set(training.cohort.patients))):
-        raise InputError(
-            f"{cohort.table.name} and {training.cohort.table.name} both have the patients "
-            f"{listed(shared, 5)}. Exclude them from one or, if they are different people, give "
-            "them different IDs."
-        )
+    if training.cohort.sources is None:
+        cohort = replace(cohort, sources=None)
+    else:
+        cohort.require_images()
     as_categories = {name: is_category(column) for name, column in known.clinical.items()}
     clinical = read_predictors(cohort, as_categories, problems)
-    return Cases(cohort, read_outcomes(cohort, clinical, own, known.event_level, problems))
+    features = read_predictors(cohort, dict.fromkeys(known.features, False), problems)
+    found = replace(read_outcomes(cohort, clinical, own, known.levels, problems), features=features)
+    _refuse_overlap(Cases(cohort, found), training)
+    return Cases(cohort, found)
+
+
+def _refuse_overlap(test: Cases, training: Cases) -> None:
+    both = f"{test.cohort.table.name} and {training.cohort.table.name} both have"
+    names = [
+        {*it.ids, *it.patients} if {"ID", "patient"} & set(it.roles) else set()
+        for it in (test.cohort, training.cohort)
+    ]
+    if shared := sorted(names[0] & names[1]):
+        raise InputError(
+            f"{both} the patients {listed(shared, 5)}. Exclude them from one or, if they are "
+            "different people, give them different IDs."
+        )
+    if training.cohort.sources is None:  # pictures are compared once they are read
+        ours, theirs = (
+            pd.util.hash_pandas_object(it.known.clinical.join(it.known.features), index=False)
+            for it in (test, training)
+        )
+        # A few coarse columns repeat by chance, but then they do so within the training rows too.
+        if theirs.is_unique and (same := int(ours.isin(theirs).sum())) > max(len(ours) / 10, 2):
+            raise InputError(f"{both} {same} rows with the same values. Exclude them from one.")
+        if ours.tolist() == theirs.tolist():
+            raise InputError(f"{both} the very same rows. A test needs other patients.")
 
 
 def _moved_to(study: Study) -> Study:
@@ -75,20 +97,36 @@ def read_predictors(
 
 
 def read_outcomes(
-    cohort: Cohort, clinical: pd.DataFrame, study: Study, trained_on: str, problems: Problems
+    cohort: Cohort,
+    clinical: pd.DataFrame,
+    study: Study,
+    trained_on: tuple[str, str],
+    problems: Problems,
 ) -> StudyData:
-    """`trained_on` is the model's event. This cohort may spell it another evident way."""
+    """`trained_on` is the model's event and other value, which this cohort may spell otherwise."""
     table = cohort.table
     outcome = table.require(study.outcome or "")
-    event = study.event
-    if event is None and (
-        not cells.is_evident_event(trained_on)
-        or (cells.categories(table, outcome).str.casefold() == trained_on.casefold()).any()
-    ):
-        event = trained_on
-    events, level = cells.outcome(table, outcome, event)
+    found = cells.categories(table, outcome).dropna().str.casefold().unique().tolist()
+    event, other = (level.casefold() for level in trained_on)
+    chosen = study.event
+    if chosen is None and event in found and (other in found or not cells.is_number(event)):
+        chosen = event
+    elif chosen is None and len(found) == 2:
+        chosen = (
+            cells.evident_event(found) if cells.evident_event([event, other]) == event else None
+        )
+        if chosen is None:
+            raise InputError(
+                f"{table.name}, column {outcome}: the values are {' and '.join(found)}, and the "
+                f"event in training was {trained_on[0]}. Say which is the event here, with "
+                "evaluate's "
+                "--event or in this cohort's own study file."
+            )
+    events, levels = cells.outcome(table, outcome, chosen)
     if study.pool is not None:
         events = patients_outcomes(cohort, outcome, events, problems)
     check_test_size(events, np.array(cohort.patients), cohort)
     context = read_context(table, study, problems, lenient=True)
-    return StudyData(outcome, level, events, clinical, context, np.zeros(len(table), bool))
+    return StudyData(
+        outcome, levels, events, clinical, clinical[[]], context, np.zeros(len(table), bool)
+    )

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from imaging.measure import Engine
-from imaging.settings import ExtractionSettings
+from imaging.settings import ExtractionSettings, Setting
 from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import InputError
 from radiomics_pipeline.inputs.settings_files import read_settings, validated
@@ -33,11 +33,12 @@ def read_parameters(params: Params) -> ExtractionSettings:
     return settings
 
 
-def with_equalisation(settings: ExtractionSettings, equalise: bool | None) -> ExtractionSettings:
-    if equalise is None:
-        return settings
-    setting = settings.setting.model_copy(update={"equalise": equalise})
-    return settings.model_copy(update={"setting": setting})
+def with_options(settings: ExtractionSettings, **options: Any) -> ExtractionSettings:
+    """Options are named as in a parameter file's `setting`. None is not given."""
+    given = validated(
+        Setting, {name: it for name, it in options.items() if it is not None}, "options"
+    )
+    return settings.with_setting(**{name: getattr(given, name) for name in given.model_fields_set})
 
 
 def installed_engine(name: str) -> Engine:

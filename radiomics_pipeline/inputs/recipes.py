@@ -18,6 +18,14 @@ RECIPES: dict[str, dict[str, Any]] = {
             "lasso_folds": 10,
             "boruta": True,
         },
-        "learner": {"smote": True, "tuning_folds": 10},
+        "resample": False,
+        "stability": {"copies": False},
+        "learner": {
+            "smote": True,
+            "tuning_folds": 10,
+            "depths": (1, 2, 3),
+            "rounds": (25, 50, 100, 150, 200, 300),
+            "linear_share": 0,
+        },
     },
 }

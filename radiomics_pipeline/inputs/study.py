@@ -1,6 +1,7 @@
 """A study: where the cohort is, what its columns mean, and every setting."""
 
 import os
+from collections.abc import Sequence
 from datetime import date
 from enum import StrEnum
 from pathlib import Path
@@ -14,7 +15,7 @@ from imaging.measure import Engine
 from imaging.settings import ExtractionSettings, default_settings
 from models.settings import Recipe, Section
 from radiomics_pipeline.errors import InputError, did_you_mean
-from radiomics_pipeline.inputs.parameters import Params, read_parameters, with_equalisation
+from radiomics_pipeline.inputs.parameters import Params, read_parameters, with_options
 from radiomics_pipeline.inputs.recipes import RECIPES
 from radiomics_pipeline.inputs.settings_files import read_settings, validated
 
@@ -125,6 +126,9 @@ class Study(Recipe):
     scanner: str | None = None
     centre: str | None = None
     subgroups: Names | None = None
+    radiomics: Names | None = None
+    harmonise: Literal["scanner", "centre"] | None = None
+    resample: bool = True
     engine: Engine = Engine.NATIVE
     extraction: ExtractionSettings = Field(default_factory=default_settings)
 
@@ -173,6 +177,8 @@ def resolve_study(
     *,
     params: Params | None = None,
     equalise: bool | None = None,
+    regions: str | Sequence[str] | None = None,
+    contact_label: str | int | None = None,
     recipe: str | None = None,
     test: dict[str, Any] | None = None,
     **options: Any,
@@ -209,10 +215,13 @@ def resolve_study(
         elif value is not None:
             settings[name] = value
 
+    settings.setdefault("resample", "extraction" not in settings)  # or they are exactly as given
     resolved = validated(Study, settings, study or "options")
     if equalise is None and "equalise" not in resolved.extraction.setting.model_fields_set:
         equalise = by_recipe.get("extraction", {}).get("setting", {}).get("equalise")
-    extraction = with_equalisation(resolved.extraction, equalise)
+    extraction = with_options(
+        resolved.extraction, equalise=equalise, regions=regions, contactLabel=contact_label
+    )
     return resolved.model_copy(update={"extraction": extraction}), files
 
 

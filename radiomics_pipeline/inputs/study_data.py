@@ -1,18 +1,25 @@
 """The outcome and the predictors of a cohort, checked before any long work."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
+from models.dataset import BATCH
 from models.predictors import is_category
 from models.statistics.metrics import area
 from radiomics_pipeline.errors import InputError, Problems, counted, listed
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.cohort import Cohort
 from radiomics_pipeline.inputs.context import Context, read_context
-from radiomics_pipeline.inputs.holdout import FEWEST_PATIENTS_PER_CLASS, marked_rows, split
+from radiomics_pipeline.inputs.feature_columns import feature_columns, is_bookkeeping, read_features
+from radiomics_pipeline.inputs.holdout import (
+    FEWEST_PATIENTS_PER_CLASS,
+    check_centres,
+    marked_rows,
+    split,
+)
 from radiomics_pipeline.inputs.study import Study
 from selection.lasso import SCORE
 
@@ -23,11 +30,29 @@ _GIVES_THE_OUTCOME = 0.95  # AUC of one column
 @dataclass(frozen=True)
 class StudyData:
     outcome: str
-    event_level: str
+    levels: tuple[str, str]  # the event, and the other value
     events: np.ndarray  # 1, 0, or NaN where the outcome is missing
     clinical: pd.DataFrame
+    features: pd.DataFrame  # those that came in the table
     context: Context
     marked: np.ndarray  # as test rows, by a column or a date
+
+    @property
+    def event_level(self) -> str:
+        return self.levels[0]
+
+    def rows(self, positions: np.ndarray) -> Self:
+        def of(frame: pd.DataFrame) -> pd.DataFrame:
+            return frame.iloc[positions].reset_index(drop=True)
+
+        return replace(
+            self,
+            events=self.events[positions],
+            clinical=of(self.clinical),
+            features=of(self.features),
+            context=self.context.changed(of),
+            marked=self.marked[positions],
+        )
 
     @property
     def event_name(self) -> str:
@@ -50,18 +75,18 @@ def read_study_data(cohort: Cohort, study: Study, problems: Problems) -> StudyDa
     if study.outcome is None:
         raise InputError("Name the outcome's column with --outcome.")
     table = cohort.table
-    outcome, events, level = study.outcome, np.full(len(table), np.nan), ""
+    outcome, events, levels = study.outcome, np.full(len(table), np.nan), ("", "")
     marked = marked_rows(table, study.test)
     with problems.noting():
         outcome = table.require(study.outcome)
-        events, level = cells.outcome(table, outcome, study.event)
+        events, levels = cells.outcome(table, outcome, study.event)
         split(events, np.array(cohort.patients), marked, cohort, study)  # to refuse too few early
     if study.pool is not None:
         events = patients_outcomes(cohort, outcome, events, problems)
 
-    clinical = {}
+    clinical, features = {}, feature_columns(table, study) if cohort.sources is None else []
     as_categories = {table.require(name) for name in study.categories}
-    for name in _predictor_names(cohort, study, outcome, problems):
+    for name in _predictor_names(cohort, study, outcome, features, problems):
         read_as_named = name in as_categories
         column = (
             cells.categories(table, name)
@@ -76,7 +101,7 @@ def read_study_data(cohort: Cohort, study: Study, problems: Problems) -> StudyDa
                     f"{table.name}: {name} is a different whole number for every patient, like an "
                     "identifier. Leave it out with --ignore, or name it in --predictors."
                 )
-            if study.predictors is None and level and _gives_the_outcome(column, events):
+            if study.predictors is None and levels[0] and _gives_the_outcome(column, events):
                 raise InputError(
                     f"{table.name}: {name} alone almost gives the outcome, so it was probably not "
                     "known beforehand. Leave it out with --ignore, or name it in --predictors."
@@ -85,7 +110,13 @@ def read_study_data(cohort: Cohort, study: Study, problems: Problems) -> StudyDa
         pd.DataFrame(clinical, index=range(len(table))),
         read_context(table, study, problems),
     )
-    return StudyData(outcome, level, events, values, context, marked)
+    check_centres(events, context, cohort, study)
+    features = [name for name in features if name not in cohort.roles.values()]
+    if study.harmonise and cohort.sources is None and not features:
+        raise InputError(f"{table.name} has no images and no radiomics features to harmonise.")
+    return StudyData(
+        outcome, levels, events, values, read_features(table, features, problems), context, marked
+    )
 
 
 def patients_outcomes(
@@ -106,14 +137,16 @@ def patients_outcomes(
     return events
 
 
-def _predictor_names(cohort: Cohort, study: Study, outcome: str, problems: Problems) -> list[str]:
+def _predictor_names(
+    cohort: Cohort, study: Study, outcome: str, features: list[str], problems: Problems
+) -> list[str]:
     table = cohort.table
     if study.predictors is not None:
         names = []
         for name in study.predictors:
             with problems.noting():
                 names.append(table.require(name))
-    elif cohort.sources is not None:
+    elif "Image" in cohort.roles:
         names = []  # beside images, a sheet usually holds the diagnosis too
     else:
         others = (
@@ -123,8 +156,12 @@ def _predictor_names(cohort: Cohort, study: Study, outcome: str, problems: Probl
             *study.test.since,
         )
         busy = {outcome, *cohort.roles.values(), *map(table.find, filter(None, others))}
-        names = [name for name in table.origins if name not in busy]
-    ignored = {table.require(name) for name in study.ignore}
+        names = [
+            name
+            for name in table.origins
+            if name not in busy and not (features and is_bookkeeping(name))
+        ]
+    ignored = {table.require(name) for name in study.ignore} | set(features)
     names = [name for name in dict.fromkeys(names) if name not in ignored]
 
     identifying = [cohort.roles.get(role) for role in ("ID", "patient", "Image", "Mask", "Mask2")]
@@ -132,10 +169,11 @@ def _predictor_names(cohort: Cohort, study: Study, outcome: str, problems: Probl
         raise InputError(
             f"The outcome, IDs and file names cannot be predictors: {listed(refused)}."
         )
-    taken = {"base"} | ({SCORE, *study.extraction.columns()} if cohort.sources else set())
+    taken = {"base", BATCH, *[SCORE] * bool(features)}
+    taken |= {SCORE, *study.extraction.columns()} if cohort.sources else set()
     if refused := [name for name in names if name in taken]:
         raise InputError(f"{table.name}: rename {listed(refused)}; radpipe uses that name itself.")
-    if not names and cohort.sources is None:
+    if not names and not features and cohort.sources is None:
         raise InputError(f"{table.name} has no Image column and no predictors.")
     return names
 

@@ -20,27 +20,29 @@ from radiomics_pipeline.reports import audit, studies
 from radiomics_pipeline.reports.exhibits import EXHIBITS, FIGURE_SUFFIXES, Report
 from radiomics_pipeline.training import Run, in_workers
 
-RECALIBRATED_FILE = "recalibrated.zip"
+_RECALIBRATED = "recalibrated.zip"
 
 
 @dataclass(frozen=True)
 class ResultFolder:
-    """A result may replace an earlier one of its kind, which is known by its `marker` file."""
+    """A result may replace an earlier one of its kind, which is known by its `markers`."""
 
     kind: str
-    marker: str
+    markers: tuple[str, ...]
     files: tuple[str, ...]
 
     def paths(self, folder: Path) -> list[Path]:
         figures = (f"figures/{name}.{suffix}" for name in EXHIBITS for suffix in FIGURE_SUFFIXES)
         tables = (f"tables/{name}.csv" for name in EXHIBITS)
-        return [folder / it for it in ("report.html", *self.files, self.marker, *figures, *tables)]
+        return [
+            folder / it for it in ("report.html", *self.files, *self.markers, *figures, *tables)
+        ]
 
     def check(self, folder: Path, inputs: list[Path]) -> None:
         """Refuse to replace an input, another kind of result, or a user's own files."""
         check_outputs(self.paths(folder), inputs)
         taken = [path for path in self.paths(folder) if path.exists()]
-        if taken and not (folder / self.marker).exists():
+        if taken and not all((folder / name).exists() for name in self.markers):
             raise InputError(
                 f"{taken[0]} exists and is not from {self.kind}. Choose another folder with -o."
             )
@@ -49,7 +51,7 @@ class ResultFolder:
     def writing(self, folder: Path, report: Report) -> Iterator[None]:
         """The page goes first and comes last, so a folder that has one is never a mixture."""
         for path in self.paths(folder):
-            if path.name != self.marker:
+            if path.name not in self.markers:
                 path.unlink(missing_ok=True)
         yield
         for name, table in report.tables.items():
@@ -61,23 +63,25 @@ class ResultFolder:
 
 RUN = ResultFolder(
     "a run",
-    FILE_NAME,
+    (FILE_NAME, "metrics.json"),
     (
-        *("study.yaml", "features.csv", "predictions.csv", "metrics.json"),
+        *("study.yaml", "features.csv", "predictions.csv"),
         *("test_features.csv", "test_predictions.csv"),
     ),
 )
 EVALUATION = ResultFolder(
-    "an evaluation", ".radpipe-evaluation", ("predictions.csv", "metrics.json", "features.csv")
+    "an evaluation",
+    (".radpipe-evaluation",),
+    ("predictions.csv", "metrics.json", "features.csv", _RECALIBRATED),
 )
-AUDIT = ResultFolder("an audit", ".radpipe-audit", ())
+AUDIT = ResultFolder("an audit", (".radpipe-audit",), ())
 
 
 def write_run(run: Run, folder: Path, workers: Workers) -> None:
     with RUN.writing(folder, studies.of_run(run, in_workers(workers, "Drawing"))):
         save_model(run.model, folder / FILE_NAME)
-        write_file(folder / "study.yaml", run.study.to_yaml(folder))
         _write_results(run, folder)
+        write_file(folder / "study.yaml", run.study.to_yaml(folder))
         if run.test_predictions is not None:
             write_table(run.test_predictions, folder / "test_predictions.csv")
         for further in run.cohorts[1:]:
@@ -86,18 +90,18 @@ def write_run(run: Run, folder: Path, workers: Workers) -> None:
 
 def write_evaluation(found: Evaluation, folder: Path, workers: Workers) -> None:
     with EVALUATION.writing(folder, studies.of_evaluation(found, in_workers(workers, "Drawing"))):
-        write_file(folder / EVALUATION.marker, "")
+        write_file(folder / EVALUATION.markers[0], "")
         _write_results(found, folder)
         if found.recalibrated is not None:
-            save_model(found.recalibrated, folder / RECALIBRATED_FILE)
+            save_model(found.recalibrated, folder / _RECALIBRATED)
 
 
 def write_audit(table: pd.DataFrame, part: Part, study: Study, folder: Path) -> None:
     with AUDIT.writing(folder, audit.build(table, part, study)):
-        write_file(folder / AUDIT.marker, "")
+        write_file(folder / AUDIT.markers[0], "")
 
 
 def _write_results(found: Run | Evaluation, folder: Path) -> None:
+    write_file(folder / "metrics.json", json.dumps(found.metrics, indent=2) + "\n")
     write_table(found.features, folder / "features.csv")
     write_table(found.predictions, folder / "predictions.csv")
-    write_file(folder / "metrics.json", json.dumps(found.metrics, indent=2) + "\n")

@@ -132,7 +132,7 @@ def _defaults() -> list[str]:
         Recipe().model_dump(mode="json"), sort_keys=False, default_flow_style=None
     )
     return [
-        "# extraction: params.yaml  # a pyradiomics parameter file; the default gives 939 features",
+        "# extraction: params.yaml  # a parameter file; the default: 939 features and descriptors",
         "",
         "# The other settings, at their defaults.",
         *(f"# {line}" for line in settings.splitlines()),

@@ -77,7 +77,7 @@ def checklists(run: Run, methods: Methods) -> pd.DataFrame:
 
 
 def _from_the_run(run: Run, methods: Methods) -> Iterator[Topic]:
-    tables, has_images = run.tables, run.model.imaging is not None
+    tables, has_images = run.tables, bool(run.training.data.measured)
     results = of_sample(tables, CROSS_VALIDATION).to_dict("index")
     compared = tables.get("comparison", pd.DataFrame(columns=["sample"]))
     rivals = {
@@ -116,6 +116,7 @@ def _from_the_run(run: Run, methods: Methods) -> Iterator[Topic]:
         f"{row['space']} by {row['by']}: p {p_value(row['p'])}."
         for row in tables.get("pca_test", pd.DataFrame()).to_dict("records")
     ]
+    shortcuts += filter(None, [methods.harmonisation()])
     makes = listed(
         [level for _, column in scanners.items() for level in column.dropna().unique()], 6
     )
@@ -161,7 +162,7 @@ def _from_the_run(run: Run, methods: Methods) -> Iterator[Topic]:
     )
     yield topic("29 | | 11", "Missing data", methods.missing(), partly=True)
     yield topic("30 | | 13", "Class imbalance", methods.imbalance(), partly=True)
-    yield topic("31 | 14 |", "Feature reliability", methods.agreement(), images=True)
+    yield topic("31 | 14 |", "Feature reliability", methods.reliability(), images=True)
     yield topic("32 | | 12b", "Scaling and coding of predictors", methods.scaling())
     yield topic("33 | 15 |", "Feature selection", methods.selection())
     yield topic("34 35 37 | | 12c", "Algorithm and tuning", methods.learner(), partly=True)
@@ -235,7 +236,7 @@ def _from_the_run(run: Run, methods: Methods) -> Iterator[Topic]:
     yield topic(
         "55 56 | 29 | 18f",
         "Availability of settings and code",
-        "study.yaml reruns the analysis.",
+        "study.yaml holds every setting.",
         partly=True,
     )
     yield topic(

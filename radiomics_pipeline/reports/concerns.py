@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from models.rivals import ACQUISITION, CLINICAL, SIZE
 from models.statistics.sample_size import EVENTS_TO_VALIDATE
@@ -22,6 +23,7 @@ from radiomics_pipeline.training import Run
 
 _SIGNIFICANT = 0.05
 _OVERFITTED = 0.1  # AUC
+_FRAGILE = 0.02  # AUC
 _SHIFTED = 0.5  # standard deviations
 _OFTEN_MISSING = 0.2
 
@@ -35,6 +37,7 @@ def of_run(run: Run) -> list[str]:
         *_of_batches(tables),
         *_of_fit(run),
         *_of_test_size(tables),
+        *_of_strangers(run.test_predictions, "test_predictions.csv"),
         *(concern for each in run.cohorts for concern in _of_cases(each)),
         *["No other cohort has tested it. Expect less at another hospital."]
         * (len(run.cohorts) == 1),
@@ -47,6 +50,7 @@ def of_evaluation(found: Evaluation) -> list[str]:
         *_of_risks(found.tables, TEST, "In this cohort"),
         *_of_batches(found.tables),
         *_of_test_size(found.tables),
+        *_of_strangers(found.predictions, "predictions.csv"),
         *_of_cases(found.cohort),
     ]
 
@@ -125,8 +129,11 @@ def _of_fit(run: Run) -> Iterator[str]:
         yield (
             "Boruta found no predictor better than noise. The best was kept, to fit a model at all."
         )
-    if run.study.validation.repeats == 1:
-        yield "With one repeat, the cross-validated intervals omit the chance in fitting."
+    for row in sorted(_rows(tables, "robustness"), key=lambda it: it["auc_change"])[:1]:
+        if row["auc_change"] < -_FRAGILE:
+            yield f"A simulated change ({row['change']}) costs it {-row['auc_change']:.3f} of AUC."
+    if len(run.validated.held_out.risks) == 1:
+        yield "With one round of folds, the cross-validated intervals omit the chance in fitting."
     size = tables["sample_size"].sort_values("needed").iloc[-1]
     if size["needed"] > size["patients"]:
         yield (
@@ -189,11 +196,22 @@ def _of_shift(found: Evaluation) -> Iterator[str]:
         and np.allclose(shift["training"], shift["new"])
     ):
         yield "This is the training cohort, so these figures are apparent and validate nothing."
+    elif found.in_training:
+        yield (
+            f"{counted(found.in_training, 'case')} seem to be training cases, which flatter the "
+            "model."
+        )
     if auc["high"] < before.metrics["auc"].value:
         yield f"The AUC has fallen from the {before.metrics['auc'].value:.2f} of cross-validation."
     far = shift[shift["value"].abs() > _SHIFTED].sort_values("value", key=abs, ascending=False)
     if len(far):
         names = [predictor_name(name) for name in far["variable"].unique()]
         yield f"This cohort differs from the training one by over half an SD in {listed(names, 3)}."
-    if unusual := int((found.predictions["message"] != "").sum()):
-        yield f"{counted(unusual, 'case')} had values unlike any in training: see predictions.csv."
+
+
+def _of_strangers(predictions: pd.DataFrame | None, file: str) -> Iterator[str]:
+    if predictions is not None and (unusual := int((predictions["message"] != "").sum())):
+        yield (
+            f"{counted(unusual, 'test case')} had gaps or values unlike any in training: see "
+            f"{file}."
+        )

@@ -17,6 +17,7 @@ _FIGURES = {
     "explanation": ("shap_dependence", "shap_summary", "shap_decision", "shap_force", "shap_bar"),
     "cohort": ("sankey", "pca", "flow", "pipeline", "feature_agreement", "shift"),
     "comparisons": ("comparison", "comparison_roc", "reader", "subgroups", "audit"),
+    "stability": ("stability", "robustness"),
     "selection": (
         *("funnel", "volcano", "lasso_curve", "lasso_path", "score_distribution"),
         *("selection_frequency", "boruta"),

@@ -1,6 +1,7 @@
 """What really ran, in sentences for a paper's Methods. Each is empty if its step did not run."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
@@ -13,6 +14,10 @@ from radiomics_pipeline import __version__
 from radiomics_pipeline.errors import counted, listed
 from radiomics_pipeline.reports.wording import predictor_name
 from radiomics_pipeline.training import Run
+from selection.agreement import AgreementFilter
+from selection.moderated_t import ModeratedTTest
+from selection.score import RadiomicsScore
+from selection.stability import StabilityFilter
 
 _POOLED = {
     "largest": "the largest lesion stood for the patient",
@@ -27,8 +32,9 @@ class Methods:
 
     def paragraph(self) -> str:
         parts = (
-            *(self.cohort, self.partition, self.preprocessing, self.features, self.scaling),
-            *(self.agreement, self.selection, self.missing, self.imbalance, self.learner),
+            *(self.cohort, self.partition, self.preprocessing, self.features, self.descriptors),
+            *(self.harmonisation, self.scaling),
+            *(self.reliability, self.selection, self.missing, self.imbalance, self.learner),
             *(self.thresholds, self.validation, self.rivals, self.reader, self.uncertainty),
             *(self.tests, self.explanation, self.software),
         )
@@ -40,14 +46,16 @@ class Methods:
         steps = [
             ("Images and masks" if imaging else "Table", True, False),
             ("Equalise", imaging and imaging.settings.setting.equalise, False),
-            (f"{len(data.radiomics)} features", imaging, False),
+            (f"{len(data.radiomics)} features", data.radiomics, False),
+            ("ComBat", study.harmonise, True),
+            ("Stability filter", data.changes and data.radiomics, True),
             ("Z-score, t-test", data.radiomics, True),
             ("ICC filter", "second_reading" in data.repeats, True),
             ("mRMR", data.radiomics, True),
             ("LASSO score", data.radiomics, True),
             ("Boruta", study.selection.boruta, True),
             ("SMOTE", study.learner.smote, True),
-            ("XGBoost", True, True),
+            ("XGBoost and ridge" if study.learner.linear_share else "XGBoost", True, True),
             ("Calibrate", True, True),
             ("Risk and SHAP", True, False),
         ]
@@ -83,7 +91,11 @@ class Methods:
         if imaging is None:
             return ""
         setting = imaging.settings.setting
-        steps = [f"cropped to {setting.pad_distance} pixels around the lesion"] * setting.pre_crop
+        resampled = setting.pixel_size and imaging.unit == "mm" and imaging.dimensions == 2
+        steps = [
+            f"resampled to pixels of {setting.pixel_size:g} mm" if resampled else "not resampled"
+        ]
+        steps += [f"cropped to {setting.pad_distance} pixels around the lesion"] * setting.pre_crop
         steps += ["histogram-equalised within the lesion"] * setting.equalise
         bins = (
             f"into {setting.bin_count} bins"
@@ -92,17 +104,18 @@ class Methods:
         )
         unit = "millimetres" if imaging.unit == "mm" else "pixels"
         done = ", ".join(["converted to grey", *steps])
-        return f"Images were {done} and binned {bins}, without resampling; sizes are in {unit}."
+        return f"Images were {done} and binned {bins}; sizes are in {unit}."
 
     def features(self) -> str:
         imaging, names = self.run.model.imaging, self.run.training.data.radiomics
-        if imaging is None:
-            return ""
+        if imaging is None or not names:
+            return f"{counted(len(names), 'radiomics feature')} came with the table." * bool(names)
+        regions = listed(["the lesion", *imaging.settings.setting.region_texts])
         classes = Counter(name.split("_")[1] for name in names)
         return (
             f"{len(names):,} features "
             f"({listed([f'{count} {name}' for name, count in classes.items()])}) were measured in "
-            f"{imaging.dimensions}D with the definitions of pyradiomics 3.0.1, "
+            f"{imaging.dimensions}D with the definitions of pyradiomics 3.0.1, in {regions}, "
             f"on these images: {listed([name.lower() for name in imaging.settings.image_type])}."
         )
 
@@ -112,45 +125,81 @@ class Methods:
         coded = "Clinical columns entered as they were, each category as one column."
         return " ".join([scaled] * bool(data.radiomics) + [coded] * bool(data.clinical))
 
-    def agreement(self) -> str:
-        if "feature_agreement" not in self.run.tables:
-            return ""
-        rows = self.run.tables["feature_agreement"]["rows"].iloc[0]
-        return (
-            f"A second reader outlined {rows} training cases, and only features with an ICC(2,1) "
-            f"above {self.run.study.selection.icc_threshold:g} were eligible."
+    def descriptors(self) -> str:
+        count = len(self.run.training.data.descriptors)
+        kinds = "of the outline, margin, echoes and posterior features"
+        return f"{counted(count, 'sonographic descriptor')} {kinds} joined the candidates." * bool(
+            count
         )
 
-    def selection(self) -> str:
-        run, chosen = self.run, self.run.study.selection
-        score, sentences = score_of(run.validated.pipeline), []
-        if score is not None:
-            left = score.funnel_
-            rule = "least deviance" if chosen.lasso_rule == "min" else "one standard error"
+    def harmonisation(self) -> str:
+        by = self.run.study.harmonise
+        rule = f"an unseen {by} was left unadjusted"
+        return (
+            f"Features were harmonised by {by} with ComBat, without covariates; {rule}."
+            if by
+            else ""
+        )
+
+    def reliability(self) -> str:
+        data, tables, sentences = self.run.training.data, self.run.tables, []
+        if data.changes:
             sentences.append(
-                f"Of {left['DropInvalid']} valid features, {left.get('ModeratedTTest', 0)} passed "
-                f"a moderated t-test (p < {chosen.t_test_alpha:g}); mRMR "
-                f"({chosen.mrmr_criterion}) "
-                f"kept {left.get('MRMRSelector', 0)}; and a logistic LASSO ({chosen.lasso_folds} "
-                f"folds, {rule}) combined {left['LassoScore']} into a radiomics score, which "
-                "later steps saw "
-                f"cross-fitted over {chosen.cross_fitting_folds} folds."
+                f"Each image was measured again under seeded changes ({listed(data.changes)})."
+            )
+        if "feature_agreement" in tables:
+            rows = tables["feature_agreement"]["rows"].iloc[0]
+            sentences.append(f"A second reader outlined {rows} training cases.")
+        return " ".join(sentences)
+
+    def selection(self) -> str:
+        run, chosen, sentences = self.run, self.run.study.selection, []
+        if (score := score_of(run.validated.pipeline)) is not None:
+            rule = "least deviance" if chosen.lasso_rule == "min" else "one standard error"
+            steps = [f"{score.funnel_['DropInvalid']} features were valid", *self._filters(score)]
+            sentences.append(
+                f"In the final model, {'; '.join(steps)}; mRMR ({chosen.mrmr_criterion}) kept "
+                f"{score.funnel_.get('MRMRSelector', 0)}; and a logistic LASSO "
+                f"({chosen.lasso_folds} folds, {rule}) combined {score.funnel_['LassoScore']} "
+                "into a radiomics score, which "
+                f"later steps saw cross-fitted over {chosen.cross_fitting_folds} folds."
             )
         names = listed([predictor_name(each.name) for each in run.model.steps.predictors], 30)
-        offered = counted(len(run.tables["predictors"]), "candidate")
-        lead = f"Of {offered}, Boruta kept" if chosen.boruta else "The predictors were"
-        return " ".join([*sentences, f"{lead}: {names}."])
+        decisions = run.tables["predictors"]["boruta"]
+        lead = f"Of {counted(len(decisions), 'candidate')}, Boruta kept"
+        if (decisions == "rejected").all():
+            lead += " none, so the most important was used"
+        return " ".join(
+            [*sentences, f"{lead if chosen.boruta else 'The predictors were'}: {names}."]
+        )
+
+    def _filters(self, score: RadiomicsScore) -> Iterator[str]:
+        for _, step in score.chain_.steps:
+            if isinstance(step, StabilityFilter):
+                passed = step.concordance_.min(axis=0) > step.threshold
+                rule = f"had a concordance above {step.threshold:g} under every change"
+            elif isinstance(step, ModeratedTTest):
+                passed, rule = (
+                    step.pvalues_ < step.alpha,
+                    f"passed a moderated t-test (p < {step.alpha:g})",
+                )
+            elif isinstance(step, AgreementFilter):
+                passed, rule = (
+                    step.icc_ > step.threshold,
+                    f"had an ICC(2,1) above {step.threshold:g}",
+                )
+            else:
+                continue
+            yield f"{passed.sum()} {rule}" if passed.any() else f"none {rule}, so the best was kept"
 
     def missing(self) -> str:
         gaps = int(self.run.tables["predictors"]["missing"].sum())
         if gaps == 0:
-            return "No predictor had missing values."
+            return "No predictor had missing values in training."
+        values = f"In training, {counted(gaps, 'missing value')}"
         if self.run.study.learner.smote:
-            return (
-                f"{counted(gaps, 'missing value')} got the training fold's median or commonest "
-                "level."
-            )
-        return f"{counted(gaps, 'missing value')} took a branch of their own in the trees."
+            return f"{values} got the training fold's median or commonest level."
+        return f"{values} took a separate branch in the trees."
 
     def imbalance(self) -> str:
         if not self.run.study.learner.smote:
@@ -165,11 +214,17 @@ class Methods:
             if prevalence
             else ""
         )
+        share, has_copies = settings.linear_share, self.run.training.data.changes
+        averaged = f"averaged with a ridge regression's (weight {share:g}) and " * bool(share)
+        copies = "It also trained on the changed copies, each in its patient's fold. " * bool(
+            has_copies and self.run.study.stability.train_on_copies
+        )
         return (
             f"XGBoost (learning rate {settings.learning_rate:g}) was tuned for log loss by "
             f"{settings.tuning_folds}-fold grid search over the depths {listed(settings.depths)} "
             f"and {listed(settings.rounds)} rounds, which chose {model.rounds_} trees of depth "
-            f"{model.depth_}. Its log-odds were recalibrated on the inner held-out rows{moved}."
+            f"{model.depth_}. {copies}Its log-odds were {averaged}recalibrated on the inner "
+            f"held-out rows{moved}."
         )
 
     def thresholds(self) -> str:
@@ -185,11 +240,16 @@ class Methods:
         )
 
     def validation(self) -> str:
-        folds = self.run.study.validation
+        folds, count = self.run.study.validation, len(self.run.validated.folds)
+        design = (
+            f"{folds.repeats} \N{MULTIPLICATION SIGN} {folds.folds}-fold stratified "
+            "cross-validation"
+        )
+        if folds.leave_one_centre_out:
+            design = f"a cross-validation whose {count} folds each held out whole centres"
         return (
-            f"Every step that learns, cut-offs included, was refitted within {folds.repeats} "
-            f"\N{MULTIPLICATION SIGN} {folds.folds}-fold stratified cross-validation, and every "
-            "split kept a patient's rows together."
+            f"Every step that learns was refitted within {design}, and every split kept a "
+            "patient's rows together."
         )
 
     def rivals(self) -> str:
@@ -223,7 +283,7 @@ class Methods:
         widened = ", widened by the variation between the repeats"
         return (
             f"95% intervals are expanded percentiles of {RESAMPLES:,} resamples of patients"
-            f"{widened * (self.run.study.validation.repeats > 1)}."
+            f"{widened * (len(self.run.validated.held_out.risks) > 1)}."
         )
 
     def tests(self) -> str:
@@ -232,7 +292,7 @@ class Methods:
         return "Differences in AUC were tested by paired resampling, with Holm's correction."
 
     def explanation(self) -> str:
-        return "Predictions were explained by exact TreeSHAP."
+        return "Predictions were explained by exact SHAP values."
 
     def software(self) -> str:
         study = self.run.study

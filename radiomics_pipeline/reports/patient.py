@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
 
-import numpy as np
 from scipy.special import expit
 
 from imaging.picture import Picture
@@ -36,8 +35,8 @@ class PatientPages:
     def __init__(self, model: Model, scored: Scored, simulated: bool) -> None:
         self._model, self._scored = model, scored
         self._shared = {"model": model, "simulated": simulated}
-        self._clinical = scored.inputs[[each.name for each in model.steps.clinical]].to_dict("list")
-        self._features = scored.inputs[model.steps.features].to_numpy(np.float64)
+        self._clinical = scored.inputs[[each.name for each in model.steps.direct]].to_dict("list")
+        self._features = model.steps.feature_values(scored.inputs)
 
     def page(self, row: int) -> str:
         case, notes, found = (
@@ -56,6 +55,7 @@ class PatientPages:
             risk=float(found.risk[row]),
             group=str(found.group[row]),
             base_risk=float(expit(base)),
+            swing=None if self._scored.swing is None else self._scored.swing[row].tolist(),
             warnings=notes,
             raising=[each.label for each in effects if each.shap > _WORTH_NAMING][:3],
             lowering=[each.label for each in effects if each.shap < -_WORTH_NAMING][:3],
@@ -95,7 +95,11 @@ class PatientPages:
         steps, found = self._model.steps, self._scored.explanation
         effects = [
             Effect(
-                finding(each, code if steps.is_score(each) else self._clinical[each.name][row]),
+                finding(
+                    each,
+                    code if steps.is_score(each) else self._clinical[each.name][row],
+                    self._model.profile.get(each.name),
+                ),
                 shap,
             )
             for each, code, shap in zip(

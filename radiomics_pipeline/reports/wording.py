@@ -5,11 +5,14 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
+from imaging.catalogue import DESCRIPTOR_PREFIX
 from models.predictors import Predictor
+from models.reference import Summary
 from selection.lasso import SCORE
 
 _CLASSES = {
     "shape2D": "shape",
+    "shape": "shape",
     "firstorder": "brightness",
     "glcm": "neighbouring pixels",
     "glrlm": "runs of one grey",
@@ -28,6 +31,20 @@ _FEATURES = {
     "Imc2": "Informational correlation 2",
     "MCC": "Maximal correlation",
 }
+_DESCRIPTORS = {
+    "Diameter": "Largest diameter",
+    "TallerThanWide": "Height over width",
+    "Irregularity": "Irregular shape",
+    "Undulation": "Undulating outline",
+    "NotchDepth": "Deepest notch",
+    "MarginSharpnessSides": "Margin sharpness at the sides",
+    "MarginAbruptness": "Abrupt margin",
+    "Heterogeneity": "Heterogeneous echoes",
+    "Halo": "Echogenic halo",
+    "PosteriorEchoes": "Posterior enhancement",
+    "ShadowedShare": "Posterior shadowing",
+    "Contact": "Contact with the second label",
+}
 _IMAGES = {"original": "", "squareroot": "square-root image", "square": "squared image"}
 
 
@@ -39,21 +56,34 @@ def feature_name(column: str) -> tuple[str, str]:
     >>> feature_name("wavelet-LH_glszm_GrayLevelVariance")
     ('Grey level variance', 'zones of one grey, wavelet-LH image')
     """
-    image, feature_class, feature = column.split("_")
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", feature).replace("Gray", "Grey").capitalize()
+    image, feature_class, feature = ["", "", *column.rsplit("_", 2)][-3:]
+    if feature_class not in _CLASSES:  # a user's own column
+        return predictor_name(column), ""
     where = (_CLASSES[feature_class], _IMAGES.get(image, f"{image} image"))
-    return _FEATURES.get(feature, words), ", ".join(filter(None, where))
+    return _FEATURES.get(feature, _in_words(feature)), ", ".join(filter(None, where))
 
 
 def predictor_name(name: str) -> str:
+    if name.startswith(DESCRIPTOR_PREFIX):
+        # Marked, since a sheet often holds the radiologist's own reading under the same name.
+        descriptor = name.removeprefix(DESCRIPTOR_PREFIX)
+        return f"{_DESCRIPTORS.get(descriptor, _in_words(descriptor))} (measured)"
     return "Radiomics score" if name == SCORE else name.replace("_", " ")
 
 
-def finding(predictor: Predictor, value: object) -> str:
+def _in_words(name: str) -> str:
+    return re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).replace("Gray", "Grey").capitalize()
+
+
+def finding(predictor: Predictor, value: object, usual: Summary | None = None) -> str:
     """A predictor with one patient's value: `Margin = spiculated`."""
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return f"{predictor_name(predictor.name)} = not recorded"
-    if isinstance(value, float):
+    if isinstance(value, float) and predictor.name.startswith(DESCRIPTOR_PREFIX):
+        # Its scale means little to a reader, so it is set beside the training cases.
+        gap = (value - (usual.mean or 0)) / usual.sd if usual and usual.sd else 0
+        value = f"{value:.3g}{', high' if gap > 0.5 else ', low' if gap < -0.5 else ''}"
+    elif isinstance(value, float):
         value = f"{value:.2f}" if predictor.name == SCORE else f"{value:.6g}"
     return f"{predictor_name(predictor.name)} = {value}"
 
@@ -72,7 +102,11 @@ def interval(row: Mapping[str, Any], name: str = "", form: str = ".2f") -> str:
     form = form.replace(".", "z.")  # no minus sign on a zero
     value, low, high = (format(each, form).replace("-", "\N{MINUS SIGN}") for each in numbers)
     # Where no resample differed, there is no interval to give.
-    return value if low == "nan" or math.isclose(numbers[1] or 0, numbers[2] or 0) else f"{value} ({low} to {high})"
+    return (
+        value
+        if low == "nan" or math.isclose(numbers[1] or 0, numbers[2] or 0)
+        else f"{value} ({low} to {high})"
+    )
 
 
 def p_value(p: float) -> str:

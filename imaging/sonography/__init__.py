@@ -1,0 +1,1 @@
+"""Sonographic descriptors: what a radiologist reads for TI-RADS and BI-RADS, measured."""
