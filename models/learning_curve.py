@@ -12,7 +12,7 @@ from models.statistics.metrics import auc_interval
 from models.validation import Fold, Mapper, Trial, Validated, try_on
 from selection.folds import patient_folds
 
-_QUARTERS = (1, 2, 3)
+_QUARTERS = (1, 2)
 _FEWEST_PER_CLASS = 6
 
 

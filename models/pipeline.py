@@ -22,6 +22,9 @@ from selection.mrmr import MRMRSelector
 from selection.score import RadiomicsScore
 from selection.stability import StabilityFilter
 
+# The best of twenty shuffled copies is a bar that drops weak descriptors, which help together.
+_AMONG_DESCRIPTORS = 75
+
 
 class Offered(NamedTuple):
     """The predictors that Boruta chooses from, with the score cross-fitted.
@@ -81,7 +84,9 @@ def fit_learner(recipe: Recipe, data: Dataset, offered: Offered) -> Pipeline:
     """Boruta and XGBoost, fitted to some of the predictors."""
     learner, steps = recipe.learner, []
     if recipe.selection.boruta:
-        boruta = BorutaSelector(random_state=recipe.seed).set_output(transform="pandas")
+        crowded = not offered.table.columns.intersection(data.descriptors).empty
+        percentile = recipe.selection.boruta_percentile or (_AMONG_DESCRIPTORS if crowded else 100)
+        boruta = BorutaSelector(percentile=percentile, random_state=recipe.seed).set_output(transform="pandas")
         steps.append(("boruta", boruta.fit(offered.table, data.event, data.patients)))
         offered = offered.of_only(boruta.get_feature_names_out().tolist())
     model = TunedXGBoost(

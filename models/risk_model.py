@@ -127,4 +127,5 @@ class RiskModel:
     def risks_of_each(self, tables: Iterable[pd.DataFrame]) -> np.ndarray:
         """The (tables, rows) risks of several versions of the same rows."""
         versions = [table[self.inputs] for table in tables]
-        return self.explain(pd.concat(versions, ignore_index=True)).risk.reshape(len(versions), -1)
+        values = self.values(pd.concat(versions, ignore_index=True))
+        return expit(log_odds_of(*self.trees.shap(values, exact=False))).reshape(len(versions), -1)

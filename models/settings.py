@@ -21,6 +21,7 @@ class SelectionSettings(Section):
     lasso_rule: Literal["min", "1se"] = "min"
     cross_fitting_folds: int = Field(default=5, ge=2, le=100)
     boruta: bool = True
+    boruta_percentile: int | None = Field(default=None, ge=1, le=100)
 
     @model_validator(mode="after")
     def _engine_has_the_criterion(self) -> Self:
@@ -32,9 +33,9 @@ class SelectionSettings(Section):
 class LearnerSettings(Section):
     depths: tuple[Annotated[int, Field(ge=1, le=10)], ...] = Field(default=(1, 2), min_length=1)
     rounds: tuple[Annotated[int, Field(ge=1, le=5000)], ...] = Field(
-        default=(25, 50, 100, 200), min_length=1
+        default=(12, 25, 50, 100), min_length=1
     )
-    learning_rate: float = Field(default=0.1, gt=0, le=1)
+    learning_rate: float = Field(default=0.2, gt=0, le=1)
     linear_share: float = Field(default=0.5, ge=0, le=1)
     tuning_folds: int = Field(default=5, ge=2, le=100)
     smote: bool = False

@@ -50,12 +50,17 @@ class Trees:
     def _booster(self) -> xgboost.Booster:
         return xgboost.Booster({"nthread": 1}, model_file=bytearray(self.booster, "utf-8"))
 
-    def shap(self, columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return each row's base value and (rows, columns) contributions, in log-odds."""
-        matrix = as_matrix(filled(columns, self.fills), self.categorical)
-        margins = self.share * self._booster.predict(matrix, pred_contribs=True).astype(np.float64)
+    def shap(self, columns: np.ndarray, *, exact: bool = True) -> tuple[np.ndarray, np.ndarray]:
+        """Return each row's base value and (rows, columns) contributions, in log-odds.
+
+        If not `exact`, it is many times quicker, and only their sum is right.
+        """
+        columns = filled(columns, self.fills)
+        matrix = as_matrix(columns, self.categorical)
+        margins = self._booster.predict(matrix, pred_contribs=True, approx_contribs=not exact)
+        margins = self.share * margins.astype(np.float64)
         if self.terms:
-            margins[:, :-1] += effects_of(self.terms, filled(columns, self.fills))
+            margins[:, :-1] += effects_of(self.terms, columns)
         return self.intercept + self.slope * margins[:, -1], self.slope * margins[:, :-1]
 
 

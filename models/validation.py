@@ -122,7 +122,7 @@ def try_on(
         if unseen.changes and recipe.analyses.robustness:
             risks = model.risks_of_each(map(unseen.changed, unseen.changes))
             changed = dict(zip(unseen.changes, risks, strict=True))
-    apparent = area(model.explain(training.table).risk, training.event)
+    apparent = area(model.risks_of_each([training.table])[0], training.event)
     pipeline = fitted.pipeline if keep else None
     return Trial(model, score and score.formula_, apparent, scored, rivals, changed, pipeline)
 

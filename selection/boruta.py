@@ -16,7 +16,8 @@ class BorutaSelector(SupportSelector, AllowsMissing, BinaryOutcomeEstimator):
     """Keep the confirmed columns, and undecided ones whose median importance beats the shadows'.
 
     Missing values are allowed, and categories go in as codes. If nothing is kept, the most
-    important column is, so that a model can still be fitted and be seen to fail.
+    important column is, so that a model can still be fitted and be seen to fail. The bar is a
+    `percentile` of the shuffled copies: at 100, as published, it rises with every column offered.
 
     Attributes
     ----------
@@ -25,7 +26,7 @@ class BorutaSelector(SupportSelector, AllowsMissing, BinaryOutcomeEstimator):
     importances_
         (rounds, columns): the importance in each round, NaN once a column was rejected.
     shadows_
-        The best shuffled copy's importance in each round.
+        The importance to beat in each round.
     """
 
     __metadata_request__fit: ClassVar = {"groups": True}
@@ -36,11 +37,13 @@ class BorutaSelector(SupportSelector, AllowsMissing, BinaryOutcomeEstimator):
         n_estimators: int = 300,
         max_iter: int = 50,
         alpha: float = 0.01,
+        percentile: int = 100,
         random_state: int | None = 0,
     ) -> None:
         self.n_estimators = n_estimators
         self.max_iter = max_iter
         self.alpha = alpha
+        self.percentile = percentile
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
@@ -51,6 +54,7 @@ class BorutaSelector(SupportSelector, AllowsMissing, BinaryOutcomeEstimator):
         boruta = BorutaPy(
             forest,
             n_estimators=self.n_estimators,
+            perc=self.percentile,
             alpha=self.alpha,
             two_step=False,  # Bonferroni, as in R
             max_iter=self.max_iter + 1,
@@ -67,7 +71,7 @@ class BorutaSelector(SupportSelector, AllowsMissing, BinaryOutcomeEstimator):
         self.importances_ = boruta.importance_history_[1:, back]
         real = (~np.isnan(self.importances_)).sum(axis=1)
         rounds = zip(forest.history_, real, strict=True)
-        self.shadows_ = np.array([found[count:].max() for found, count in rounds])
+        self.shadows_ = np.array([np.percentile(found[count:], self.percentile) for found, count in rounds])
         self.n_iter_ = len(self.importances_)
         self.support_ = confirmed | tentative
         if not self.support_.any():

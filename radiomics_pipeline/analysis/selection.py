@@ -38,7 +38,7 @@ def tables(validated: Validated, training: Part, test: Part | None) -> Tables:
             .reset_index(name="importance")
         )
         shadows = {
-            "predictor": "Best shuffled copy",
+            "predictor": "Shuffled copies' bar",
             "importance": boruta.shadows_,
             "decision": "shadow",
         }

@@ -25,6 +25,7 @@ RECIPES: dict[str, dict[str, Any]] = {
             "tuning_folds": 10,
             "depths": (1, 2, 3),
             "rounds": (25, 50, 100, 150, 200, 300),
+            "learning_rate": 0.1,
             "linear_share": 0,
         },
     },

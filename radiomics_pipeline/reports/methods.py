@@ -167,6 +167,8 @@ class Methods:
         names = listed([predictor_name(each.name) for each in run.model.steps.predictors], 30)
         decisions = run.tables["predictors"]["boruta"]
         lead = f"Of {counted(len(decisions), 'candidate')}, Boruta kept"
+        if chosen.boruta and (percentile := run.validated.pipeline["boruta"].percentile) < 100:
+            lead = lead.replace("Boruta", f"Boruta (against percentile {percentile} of the shadows)")
         if (decisions == "rejected").all():
             lead += " none, so the most important was used"
         return " ".join(
