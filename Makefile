@@ -3,7 +3,7 @@ ORACLE_PYTHON ?= python3.11
 BIN := .venv/bin
 ORACLE := .venv-oracle
 
-.PHONY: demo test simulations lint oracle benchmark constraints clean
+.PHONY: demo test slow-test lint oracle benchmark constraints clean
 
 demo: .venv/.installed
 	$(BIN)/radpipe demo -o radpipe-demo
@@ -11,8 +11,8 @@ demo: .venv/.installed
 test: .venv/.dev-installed
 	$(BIN)/pytest
 
-simulations: .venv/.dev-installed
-	$(BIN)/pytest -m simulation
+slow-test: .venv/.dev-installed
+	$(BIN)/pytest -m slow
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .

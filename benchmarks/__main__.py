@@ -5,7 +5,7 @@ from pathlib import Path
 
 import loky
 
-from benchmarks import batches, checks, extraction, learning, start_up, studies
+from benchmarks import batches, checks, extraction, learning, start_up, studies, transfer
 
 BENCHMARKS = {
     "engine": extraction.in_memory,
@@ -19,6 +19,8 @@ BENCHMARKS = {
     "thyroid": studies.thyroid_recipe,
     "audit": studies.audit_on_noise,
     "coverage": studies.interval_coverage,
+    "transfer": transfer.accuracy_and_robustness,
+    "descriptors": transfer.descriptors,
     "boruta": studies.boruta,
 }
 

@@ -34,8 +34,9 @@ def _zoom(case: Case, random: Random) -> Case:
 
 
 def _gain(case: Case, random: Random) -> Case:
-    factor = _either_way(random, 1.1, 1.3)
-    return _on_display(case, lambda grey: _looked_up(grey, np.arange(256) * factor))
+    """On a logarithmic display, gain adds to the grey values and the dynamic range scales them."""
+    factor, offset = _either_way(random, 1.1, 1.3), random.uniform(-15, 15)
+    return _on_display(case, lambda grey: _looked_up(grey, np.arange(256) * factor + offset))
 
 
 def _gamma(case: Case, random: Random) -> Case:

@@ -9,6 +9,8 @@ from imaging.resampling import around, radius_of
 from imaging.scan import Roi, Unit
 from imaging.settings import Region
 
+_ROUNDING = 1 + 1e-9  # thirty pixels of 0.1 mm are 3 mm
+
 
 def region_of(case: Case, region: Region) -> Roi | None:
     """None if nothing is left of it. A ring ends at the edge of the field of view."""
@@ -19,19 +21,19 @@ def region_of(case: Case, region: Region) -> Roi | None:
             f"it has no calibration, so no {region.name}. Give the region in % of the radius"
         )
     unit, spacing = radius_of(case) / 100 if region.unit == "%" else 1.0, case.scan.spacing
-    # Distances run between pixels' centres, and the outline lies half a pixel from the nearest.
-    half = min(spacing) / 2
     if region.kind == "core":
         depth = distance_transform_edt(np.pad(case.roi.mask, 1), spacing)[
             (slice(1, -1),) * len(spacing)
         ]
-        core = Roi.if_any(depth - half > region.far * unit)
+        core = Roi.if_any(depth > region.far * unit * _ROUNDING)
         return core and core.moved([side.start for side in case.roi.box])
-    near = around(case, region.far * unit + 2 * half)
+    near = around(case, region.far * unit)
     outside = ~near.roi.to_mask(near.scan.pixels.shape)
-    distance = distance_transform_edt(outside, spacing) - half
+    distance = distance_transform_edt(outside, spacing)
     ring = Roi.if_any(
-        (distance > region.near * unit) & (distance <= region.far * unit) & visible(near)
+        (distance > region.near * unit * _ROUNDING)
+        & (distance <= region.far * unit * _ROUNDING)
+        & visible(near)
     )
     offsets = [own.start - side.start for own, side in zip(case.roi.box, near.roi.box, strict=True)]
     return ring and ring.moved(offsets)

@@ -19,6 +19,7 @@ from models.settings import LearnerSettings
 from models.trees import Term, Trees, as_matrix, effects_of, filled, log_odds_of
 from selection.base import AllowsMissing, BinaryOutcomeEstimator
 from selection.folds import patient_folds
+from selection.linear import moments, standardise
 
 # Studies have a few hundred rows, so each tree sees part of them and its leaves are shrunk.
 _FIXED = {
@@ -37,6 +38,7 @@ class _Rows(NamedTuple):
     columns: np.ndarray
     event: np.ndarray
     weight: float  # of each row, so that a case counts once however many copies it has
+    directions: tuple[int, ...]
     fills: tuple[float | None, ...]
 
 
@@ -56,6 +58,9 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
         Names of the columns that hold category codes.
     increasing
         Names of the columns that may only raise the risk.
+    one_way
+        Names of the columns that may only act in the direction that they have alone. Correlated
+        columns otherwise learn to cancel each other, in a balance that another hospital upsets.
 
     Attributes
     ----------
@@ -78,6 +83,7 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
         smote: bool = _DEFAULT.smote,
         categorical: Sequence[str] = (),
         increasing: Sequence[str] = (),
+        one_way: Sequence[str] = (),
         random_state: int | None = 0,
     ) -> None:
         self.depths = depths
@@ -88,6 +94,7 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
         self.smote = smote
         self.categorical = categorical
         self.increasing = increasing
+        self.one_way = one_way
         self.random_state = random_state
 
     def __sklearn_tags__(self) -> Tags:
@@ -106,7 +113,9 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
         self.order_ = self._canonical_order(columns)
         names = getattr(self, "feature_names_in_", np.full(columns.shape[1], ""))[self.order_]
         self._categorical = tuple(name in self.categorical for name in names)
-        self._monotone = tuple(int(name in self.increasing) for name in names)
+        self._increasing, self._one_way = (
+            np.isin(names, list(it)) for it in (self.increasing, self.one_way)
+        )
         versions = columns[:, None] if copies is None else np.hstack([columns[:, None], copies])
         versions = versions[..., self.order_]
 
@@ -122,7 +131,9 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
 
         rows = self._training_rows(versions, event)
         booster = (
-            self._boost(self._matrix(rows), self.depth_, self.rounds_).save_raw("json").decode()
+            self._boost(self._matrix(rows), rows, self.depth_, self.rounds_)
+            .save_raw("json")
+            .decode()
         )
         terms = tuple(
             term.times(shares[1]) for each in self._lines(rows, [self.strength_]) for term in each
@@ -153,7 +164,7 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
             rows = self._training_rows(versions[training], event[training])
             unseen = filled(versions[held_out, 0], rows.fills)
             matrix, new = self._matrix(rows), as_matrix(unseen, self._categorical)
-            boosters = (self._boost(matrix, depth, max(self.rounds)) for depth in self.depths)
+            boosters = (self._boost(matrix, rows, depth, max(self.rounds)) for depth in self.depths)
             of_trees.append([self._staged_margins(booster, new) for booster in boosters])
             lines = [
                 effects_of(terms, unseen).sum(axis=1) for terms in self._lines(rows, STRENGTHS)
@@ -176,11 +187,13 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
             typical(column, is_category) if self.smote or not np.isnan(column).any() else None
             for column, is_category in zip(versions[:, 0].T, self._categorical, strict=True)
         )
+        alone = (event - event.mean()) @ standardise(versions[:, 0], *moments(versions[:, 0]))
+        directions = np.where(self._increasing, 1, self._one_way * np.sign(alone)).astype(int)
         count = versions.shape[1]
         columns, event = filled(versions.reshape(-1, len(fills)), fills), event.repeat(count)
         if self.smote:
             columns, event = smote(columns, event, np.array(self._categorical), self.random_state)
-        return _Rows(columns, event, 1 / count, fills)
+        return _Rows(columns, event, 1 / count, tuple(directions.tolist()), fills)
 
     def _matrix(self, rows: _Rows) -> xgboost.DMatrix:
         return as_matrix(rows.columns, self._categorical, rows.event, rows.weight)
@@ -188,9 +201,11 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
     def _lines(self, rows: _Rows, strengths: Sequence[float]) -> list[tuple[Term, ...]]:
         if self.linear_share == 0:
             return []
-        return ridge_terms(*rows[:3], self._categorical, self._monotone, strengths)
+        return ridge_terms(*rows[:4], self._categorical, strengths)
 
-    def _boost(self, matrix: xgboost.DMatrix, depth: int, rounds: int) -> xgboost.Booster:
+    def _boost(
+        self, matrix: xgboost.DMatrix, rows: _Rows, depth: int, rounds: int
+    ) -> xgboost.Booster:
         chosen = {"max_depth": depth, "eta": self.learning_rate, "seed": self.random_state or 0}
-        limits = {"monotone_constraints": self._monotone}
+        limits = {"monotone_constraints": rows.directions}
         return xgboost.train(_FIXED | chosen | limits, matrix, rounds)

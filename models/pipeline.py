@@ -86,7 +86,9 @@ def fit_learner(recipe: Recipe, data: Dataset, offered: Offered) -> Pipeline:
     if recipe.selection.boruta:
         crowded = not offered.table.columns.intersection(data.descriptors).empty
         percentile = recipe.selection.boruta_percentile or (_AMONG_DESCRIPTORS if crowded else 100)
-        boruta = BorutaSelector(percentile=percentile, random_state=recipe.seed).set_output(transform="pandas")
+        boruta = BorutaSelector(percentile=percentile, random_state=recipe.seed).set_output(
+            transform="pandas"
+        )
         steps.append(("boruta", boruta.fit(offered.table, data.event, data.patients)))
         offered = offered.of_only(boruta.get_feature_names_out().tolist())
     model = TunedXGBoost(
@@ -98,6 +100,7 @@ def fit_learner(recipe: Recipe, data: Dataset, offered: Offered) -> Pipeline:
         smote=learner.smote,
         categorical=[name for name in data.clinical if is_category(data.table[name])],
         increasing=[SCORE] if data.radiomics else [],
+        one_way=data.descriptors,
         random_state=recipe.seed,
     )
     model.fit(offered.table, data.event, data.patients, offered.stacked_copies())

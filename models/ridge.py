@@ -1,11 +1,10 @@
 """A model's linear part: ridge logistic regression, as one additive term for each column."""
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn import config_context
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import Bounds, minimize
+from scipy.special import expit
 
 from models.trees import Term
 
@@ -17,31 +16,31 @@ def ridge_terms(
     columns: np.ndarray,
     event: np.ndarray,
     weight: float,
+    directions: Sequence[int],
     categorical: Sequence[bool],
-    increasing: Sequence[int],
     strengths: Sequence[float],
 ) -> list[tuple[Term, ...]]:
-    """The terms at each strength of penalty. Every row has the same `weight`."""
+    """The terms at each strength of penalty. Every row has the same `weight`.
+
+    A column whose direction is 1 or -1 may only raise, or only lower, the risk.
+    """
     blocks = [_unit_terms(*each) for each in zip(columns.T, categorical, strict=True)]
-    design = np.column_stack(
-        [term(column) for own, column in zip(blocks, columns.T, strict=True) for term in own]
-    )
-    ends = np.cumsum([len(own) for own in blocks])
-    model, found = LogisticRegression(solver="newton-cholesky", warm_start=True), []
-    for strength in strengths:
-        with (
-            warnings.catch_warnings(),
-            config_context(assume_finite=True, skip_parameter_validation=True),
-        ):
-            warnings.simplefilter("ignore")  # of constant columns, which the penalty settles
-            weights = model.set_params(C=weight / strength).fit(design, event).coef_[0]
-        parts = np.split(weights, ends[:-1])
-        found.append(
-            tuple(
-                _combined(own, part.clip(min=0) if rises else part)
-                for own, part, rises in zip(blocks, parts, increasing, strict=True)
-            )
+    terms = (term(column) for own, column in zip(blocks, columns.T, strict=True) for term in own)
+    design, sizes = np.array([*terms, np.ones(len(event))]), [len(own) for own in blocks]
+    signs = np.append(np.repeat(directions, sizes), 0)
+    bounds = Bounds(np.where(signs > 0, 0, -np.inf), np.where(signs < 0, 0, np.inf))
+
+    def loss(weights: np.ndarray, strength: float) -> tuple[float, np.ndarray]:
+        log_odds, penalised = weights @ design, np.append(weights[:-1], 0) * strength
+        value = (
+            weight * (np.logaddexp(0, log_odds).sum() - log_odds @ event) + weights @ penalised / 2
         )
+        return value, weight * design @ (expit(log_odds) - event) + penalised
+
+    weights, found = np.zeros(len(design)), []
+    for strength in strengths:
+        weights = minimize(loss, weights, strength, "L-BFGS-B", jac=True, bounds=bounds, tol=1e-7).x
+        found.append(tuple(map(_combined, blocks, np.split(weights, np.cumsum(sizes)))))
     return found
 
 

@@ -71,7 +71,9 @@ class BorutaSelector(SupportSelector, AllowsMissing, BinaryOutcomeEstimator):
         self.importances_ = boruta.importance_history_[1:, back]
         real = (~np.isnan(self.importances_)).sum(axis=1)
         rounds = zip(forest.history_, real, strict=True)
-        self.shadows_ = np.array([np.percentile(found[count:], self.percentile) for found, count in rounds])
+        self.shadows_ = np.array(
+            [np.percentile(found[count:], self.percentile) for found, count in rounds]
+        )
         self.n_iter_ = len(self.importances_)
         self.support_ = confirmed | tentative
         if not self.support_.any():

@@ -15,7 +15,8 @@ QUICK = """\
 selection: {mrmr_features: 20, lasso_folds: 3, cross_fitting_folds: 3}
 learner: {depths: [2], rounds: [20, 40], tuning_folds: 3}
 validation: {folds: 3, repeats: 1}
-analyses: {alternatives: false, comparators: false, learning_curve: false}
+stability: {copies: false}
+analyses: {alternatives: false, comparators: false, learning_curve: false, robustness: false}
 """
 
 

@@ -48,6 +48,7 @@ def test_the_settings_pages():
         *study["learner"],
         *study["validation"],
         *study["risk"],
+        *study["stability"],
         *study["analyses"],
     ]
     page = (ROOT / "docs/study-files.md").read_text(encoding="utf-8")

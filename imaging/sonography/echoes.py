@@ -19,7 +19,8 @@ _FEWEST_SAMPLES = 12
 _FACING = 0.7  # the cosine within which a margin faces up, or down
 _DISTINCT = 0.9  # the step across a margin that can be seen
 _SHADOWED = 0.6
-_ANECHOIC = 0.15  # of the way from the darkest grey to the tissue's
+_ANECHOIC = 0.25  # of the way from the darkest grey to the tissue's
+_ECHO_FREE = 0.12  # the grain that is left in fluid
 _FOCUS = 1.0
 
 
@@ -72,13 +73,14 @@ def _interior(patch: Patch, grey: np.ndarray) -> dict[str, float]:
     cover = _window_sum(inside, width)
     core = cover == width**2
     core = core if core.sum() >= _FEWEST_SAMPLES else inside
-    values, local = grey[box][core], _window_sum(grey[box] * inside, width)[core] / cover[core]
+    local, squares = (
+        _window_sum(it * inside, width)[core] / cover[core] for it in (grey[box], grey[box] ** 2)
+    )
+    values, is_dark = grey[box][core], local < (1 - _ANECHOIC) * min(darkest, -1)
     return {
         "Echogenicity": float(np.median(values)),
         "Heterogeneity": float(local.std()),
-        "CysticShare": float(
-            (np.maximum(local, values) < (1 - _ANECHOIC) * min(darkest, -1)).mean()
-        ),
+        "CysticShare": float((is_dark & (squares - local**2 < _ECHO_FREE**2)).mean()),
         "BrightFoci": float(
             ((values - local > _FOCUS / 2) & (values > max(np.median(values) + _FOCUS, 0))).mean()
         ),

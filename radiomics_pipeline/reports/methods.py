@@ -127,7 +127,10 @@ class Methods:
 
     def descriptors(self) -> str:
         count = len(self.run.training.data.descriptors)
-        kinds = "of the outline, margin, echoes and posterior features"
+        kinds = (
+            "(each held to its own direction of effect) of the outline, margin, echoes and "
+            "posterior features"
+        )
         return f"{counted(count, 'sonographic descriptor')} {kinds} joined the candidates." * bool(
             count
         )
@@ -168,7 +171,9 @@ class Methods:
         decisions = run.tables["predictors"]["boruta"]
         lead = f"Of {counted(len(decisions), 'candidate')}, Boruta kept"
         if chosen.boruta and (percentile := run.validated.pipeline["boruta"].percentile) < 100:
-            lead = lead.replace("Boruta", f"Boruta (against percentile {percentile} of the shadows)")
+            lead = lead.replace(
+                "Boruta", f"Boruta (against percentile {percentile} of the shadows)"
+            )
         if (decisions == "rejected").all():
             lead += " none, so the most important was used"
         return " ".join(

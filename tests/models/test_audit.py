@@ -8,7 +8,7 @@ from models.dataset import Dataset
 from models.settings import Recipe
 from tests.makers import QUICK, noise_table
 
-pytestmark = pytest.mark.simulation
+pytestmark = pytest.mark.slow
 QUICK_RECIPE = Recipe.model_validate(yaml.safe_load(QUICK))
 
 
@@ -39,3 +39,10 @@ def test_each_leak_inflates_the_recipe_and_the_right_order_does_not(rng):
     assert len(areas) == 6
     assert (areas.drop(RIGHT) > areas[RIGHT] + 0.05).all()
     assert areas["All of these"] > 0.9
+
+
+def test_equal_rows_are_not_taken_for_one_patient(rng):
+    flags = pd.DataFrame(rng.choice(["yes", "no"], (200, 2)), columns=["a", "b"], dtype=object)
+    event = rng.random(200) < np.where(flags["a"] == "yes", 0.6, 0.1)
+    table = audit(QUICK_RECIPE, Dataset(flags, (), event, np.arange(200)), 1)
+    assert (table.query("method == @RECIPE and outcome == 'real'")["value"] > 0.65).all()

@@ -6,18 +6,22 @@ import pytest
 import shap
 import xgboost
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
 from models.boosting import TunedXGBoost
 from models.calibration import recalibrate
 from models.resampling import smote
+from models.ridge import ridge_terms
 from models.risk_groups import choose_cutoffs, group_of
+from models.statistics.metrics import area
+from models.trees import effects_of
 from tests.makers import signal_table
 
 
 def test_shap_values_are_the_shap_packages_after_calibration(rng):
     X, y = signal_table(rng, columns=4)
     X = X.mask(rng.random(X.shape) < 0.1)
-    model = TunedXGBoost(depths=(3,), rounds=(30,)).fit(X, y)
+    model = TunedXGBoost(depths=(3,), rounds=(30,), linear_share=0).fit(X, y)
     trees, columns = model.trees_, X.to_numpy()[:, model.order_]
     booster = xgboost.Booster(model_file=bytearray(trees.booster, "utf-8"))
     # Without this the package would ask XGBoost, as we do, instead of using its own algorithm.
@@ -25,10 +29,10 @@ def test_shap_values_are_the_shap_packages_after_calibration(rng):
     explainer.model.model_type = "internal"
     base, values = trees.shap(columns)
     expected = explainer.shap_values(columns.astype(np.float32), check_additivity=False)
-    np.testing.assert_allclose(values, trees.slope * expected, atol=1e-5)
+    np.testing.assert_allclose(values, trees.slope * trees.share * expected, atol=1e-5)
     margin = booster.predict(xgboost.DMatrix(columns), output_margin=True)
     np.testing.assert_allclose(
-        base + values.sum(axis=1), trees.intercept + trees.slope * margin, atol=1e-5
+        base + values.sum(axis=1), trees.intercept + trees.slope * trees.share * margin, atol=1e-5
     )
 
 
@@ -89,3 +93,40 @@ def test_risk_groups_split_three_clusters_halfway():
     cutoffs = choose_cutoffs(np.repeat([0.09, 0.11, 0.49, 0.51, 0.89, 0.91], 5))
     assert cutoffs == pytest.approx((0.3, 0.7))
     assert group_of(np.array([0.1, 0.5, 0.9]), cutoffs).tolist() == ["low", "intermediate", "high"]
+
+
+def test_the_linear_part_is_scikit_learns_ridge_and_its_own_shap_value(rng):
+    X = rng.choice([-1.0, 0.0, 2.0], (200, 3))  # so that no tail is clipped
+    y = X @ [1, -1, 0] + rng.logistic(size=200) > 0
+    (terms,) = ridge_terms(X, y, 1, [0] * 3, [False] * 3, [10])
+    z_scores = (X - X.mean(axis=0)) / X.std(axis=0)
+    ridge = LogisticRegression(C=0.1, tol=1e-10).fit(z_scores, y)
+    expected = shap.LinearExplainer(ridge, shap.maskers.Independent(z_scores, 200)).shap_values(
+        z_scores
+    )
+    np.testing.assert_allclose(effects_of(terms, X), expected, atol=2e-3)
+    assert terms[0](np.array([1e9, np.nan])).tolist() == [terms[0](np.array(2.0)), 0]
+
+
+def test_a_one_way_column_cannot_become_a_suppressor(rng):
+    signal, nuisance = rng.standard_normal((2, 600))
+    X = pd.DataFrame({"a": signal + nuisance, "b": 0.4 * signal + nuisance})
+    y = 2 * signal + rng.logistic(size=600) > 0
+    probe = pd.DataFrame({"a": 0.0, "b": [-1.0, 1.0]})
+    free, held = (
+        np.diff(TunedXGBoost(one_way=names).fit(X, y).decision_function(probe))
+        for names in ((), ("b",))
+    )
+    assert free < -1 < 0 <= held + 1e-6
+
+
+def test_the_default_is_as_good_as_the_score_that_feeds_it(rng):
+    gaps = []
+    for _ in range(6):
+        X = rng.standard_normal((3150, 3))
+        y = 1.8 * X[:, 0] + rng.logistic(size=3150) > 0
+        gaps.append(
+            area(X[150:, 0], y[150:])
+            - area(TunedXGBoost().fit(X[:150], y[:150]).decision_function(X[150:]), y[150:])
+        )
+    assert np.mean(gaps) < 0.01

@@ -6,7 +6,7 @@ import pytest
 import yaml
 
 from models.comparators import LEARNERS, Comparison
-from models.dataset import Dataset
+from models.dataset import BATCH, Dataset
 from models.learning_curve import learning_curve
 from models.pipeline import fit_pipeline
 from models.resampling import smote
@@ -49,7 +49,24 @@ def test_pure_noise_gives_an_auc_near_one_half(smote, rows_each, rng):
     assert 0.44 < np.mean(areas) < 0.56
 
 
-@pytest.mark.simulation
+def test_pure_noise_with_copies_descriptors_and_combat(rng):
+    areas = []
+    for _ in range(8):
+        data = noise(rng, 2)
+        values = data.table[list(data.radiomics)].to_numpy()
+        data = replace(
+            data,
+            table=data.table.assign(**{BATCH: np.where(data.patients % 2, "A", "B")}),
+            radiomics=data.radiomics[:-10],
+            descriptors=data.radiomics[-10:],
+            repeats={"copies": values[:, None] + rng.normal(0, 0.3, (180, 3, 150))},
+            changes=("a", "b", "c"),
+        )
+        areas.append(area(validate(recipe(), data).held_out.risks[0], data.event))
+    assert 0.44 < np.mean(areas) < 0.56
+
+
+@pytest.mark.slow
 def test_pure_noise_fools_no_rival_no_test_set_and_no_learning_curve(rng):
     everything, areas = recipe(True).model_copy(update={"analyses": AnalysisSettings()}), []
     for _ in range(6):
@@ -99,7 +116,7 @@ def test_each_comparator_finds_a_signal_and_is_calibrated(sampler, rng):
 @pytest.fixture
 def signal(rng):
     features, event = signal_table(rng, rows=150)
-    return with_clinical(features, event, np.arange(600), rng)
+    return with_clinical(features, event, np.arange(150), rng)
 
 
 @pytest.mark.parametrize("smote", [False, True])
@@ -133,7 +150,7 @@ def test_the_stored_form_gives_the_pipelines_risks(signal):
     np.testing.assert_array_equal(risks, pipeline.predict_proba(signal.table)[:, 1])
 
 
-@pytest.mark.simulation
+@pytest.mark.slow
 @pytest.mark.parametrize("most_images", [1, 5])
 def test_a_cross_validated_interval_covers_the_true_auc(most_images, rng):
     """With least squares, so that hundreds of studies are quick. The benchmark has ours."""

@@ -1,4 +1,4 @@
-# Writes r_statistics.json: simulated inputs, and what pROC, psych and base R make of them.
+# Writes r_statistics.json and r_combat.json: simulated inputs, and what pROC, psych, sva and R make of them.
 # Run from this folder with: Rscript r_statistics.R
 suppressMessages({library(pROC); library(psych); library(jsonlite)})
 set.seed(2)
@@ -38,3 +38,8 @@ write_json(list(
            common = chisq.test(table$common, y, correct = FALSE)$p.value,
            rare = fisher.test(table$rare, y)$p.value, sparse = fisher.test(table$sparse, y)$p.value)
 ), "r_statistics.json", digits = 12, auto_unbox = TRUE)
+
+batch <- rep(c("a", "b", "c"), c(12, 20, 7))
+x <- round(sapply(1:15, function(j) rnorm(39, 5 * j + rnorm(3)[factor(batch)], exp(rnorm(3, 0, 0.4))[factor(batch)])), 3)
+write_json(list(x = x, batch = batch, harmonised = t(suppressMessages(sva::ComBat(t(x), batch)))),
+           "r_combat.json", digits = 12)

@@ -173,6 +173,7 @@ def test_two_runs_share_a_cache(cohort, expected):
     assert len(entries(cohort)) == 60
 
 
+@pytest.mark.slow
 def test_a_dask_cluster_gives_the_same_files_though_a_worker_is_killed(
     cohort, expected, faulty, tmp_path
 ):
@@ -212,7 +213,9 @@ def test_a_dask_cluster_gives_the_same_files_though_a_worker_is_killed(
         result = run(
             cohort, "--cluster", address, command=[*RADPIPE, "train", "study.yaml", "-o", "run"]
         )
-        assert result.stderr.count("The cluster has 1 thread") == 4  # measure, fit, analyse, draw
+        assert (
+            result.stderr.count("The cluster has 1 thread") == 5
+        )  # sizes, measure, fit, analyse, draw
         assert (cohort / "run/predictions.csv").read_bytes() == before
     finally:
         for process in cluster:

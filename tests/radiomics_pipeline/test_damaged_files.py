@@ -99,7 +99,7 @@ def test_images_and_masks(name, tmp_path, edits):
     EXTRACTOR(*files.values())
     path.write_bytes(edited(path.read_bytes(), edits))
     with suppress(CaseError):
-        assert len(EXTRACTOR(*files.values())) == 939
+        assert len(EXTRACTOR(*files.values())) == 960
 
 
 @settings(max_examples=300)

@@ -24,8 +24,9 @@ def cases(trained):
 
 def test_a_new_process_gives_the_same_risk_alone_and_shap_adds_up(trained, cases, tmp_path):
     batch = predict(trained / "run/model.zip", cases)
-    shap = ["shap_base", "shap_Age", "shap_Margin", "shap_radiomics_score"]
-    assert list(batch) == ["ID", "risk", "risk_group", *shap, "status", "message"]
+    shap, redrawn = list(batch.filter(like="shap_")), ["risk_redrawn_low", "risk_redrawn_high"]
+    assert [*shap[:3], shap[-1]] == ["shap_base", "shap_Age", "shap_Margin", "shap_radiomics_score"]
+    assert list(batch) == ["ID", "risk", "risk_group", *shap, *redrawn, "status", "message"]
     np.testing.assert_allclose(batch[shap].sum(axis=1), logit(batch["risk"]), atol=1e-10)
     assert set(batch["status"]) == {"ok"}
 

@@ -14,7 +14,7 @@ from sklearn.metrics import roc_auc_score
 
 from radiomics_pipeline import InputError, audit, check, predict, train
 from radiomics_pipeline.inputs.study import resolve_study
-from tests.makers import QUICK, radpipe, read, save_cohort, save_picture
+from tests.makers import QUICK, noise_table, radpipe, read, save_cohort, save_picture
 
 HOSTILE = "<b>$x$</b>"
 
@@ -37,7 +37,7 @@ def thyroid(tmp_path_factory):
         Centre=rng.choice(["north", "south"], 70),
     ).to_csv(folder / "cohort.csv", index=False)
     settings = yaml.safe_load(QUICK) | {"cohort": "cohort.csv", "outcome": "outcome"}
-    del settings["analyses"]
+    del settings["analyses"], settings["stability"]
     (folder / "study.yaml").write_text(yaml.safe_dump(settings | {"recipe": "thyroid-cclnm"}))
     options = "--predictors Age,Margin,Side --reader TIRADS --second-reading Margin=Margin2"
     assert (
@@ -72,7 +72,7 @@ def test_a_recipe_given_as_an_option_overrides_a_saved_study(trained):
         True,
         True,
     )
-    assert study.learner.rounds == (20, 40)
+    assert study.validation.folds == 3
 
 
 def test_the_test_set_is_a_fifth_that_no_fold_saw(thyroid):
@@ -130,7 +130,7 @@ def test_each_checklist_item_is_there_and_says_what_really_ran(thyroid, trained)
         assert (full[item], plain[item]) == ("filled", "not done")
     assert full["METRICS", "27"] == "not done"  # a random share is no external test
     pages = [(run / "report.html").read_text() for run in (thyroid, trained / "run")]
-    for words in ("SMOTE balanced", "histogram-equalised", "ICC(2,1) above 0.75 were eligible"):
+    for words in ("SMOTE balanced", "histogram-equalised", "had an ICC(2,1) above 0.75"):
         assert [words in page for page in pages] == [True, False]
 
 
@@ -288,3 +288,34 @@ def test_an_audit_writes_a_page_and_never_a_model(cohort):
     assert [path.name for path in (cohort / "audit").glob("[!.]*.*")] == ["report.html"]
     with pytest.raises(InputError, match="not from an audit"):
         audit(cohort / "study.yaml", cohort / "run")
+
+
+def test_pooling_never_carries_a_test_image_into_training(cohort):
+    table = read(cohort / "cohort.csv").assign(
+        patient=[*range(56), 0, 1, 2, 3], Site=["A"] * 44 + ["B"] * 16
+    )
+    table.to_csv(cohort / "cohort.csv", index=False)
+    run = train(cohort / "study.yaml", pool="mean", test_where="Site=B")
+    column = "original_firstorder_Mean"
+    assert run.training.data.table[column].tolist() == run.features[column][:44].tolist()
+    assert run.tables["flow"].query("kind == 'lost'")["rows"].tolist() == [4]
+
+
+def test_a_test_cohort_is_neither_inverted_nor_the_training_rows(quickly):
+    coded = quickly.table.assign(
+        ID=lambda it: "B" + it["ID"], outcome=lambda it: it["outcome"].eq("yes") + 1
+    )
+    with pytest.raises(InputError, match="Say which is the event"):
+        quickly({"outcome": lambda it: it["outcome"].eq("yes") * 1}, test=coded)
+    with pytest.raises(InputError, match="same"):
+        quickly(test=quickly.table.drop(columns="ID"))
+
+
+def test_methods_say_when_a_filter_passed_nothing(rng, tmp_path):
+    table, event = noise_table(rng, 60, 8, 30)
+    settings = yaml.safe_load(QUICK)
+    settings["selection"]["t_test_alpha"] = 1e-6
+    (tmp_path / "quick.yaml").write_text(yaml.safe_dump(settings))
+    table = table.rename(columns={"x7": "importance"}).assign(y=event)
+    train(table, tmp_path / "run", outcome="y", radiomics="x*", study=tmp_path / "quick.yaml")
+    assert "none passed a moderated t-test" in (tmp_path / "run/report.html").read_text()

@@ -50,7 +50,7 @@ def test_with_images_only_named_columns_are_predictors_and_patients_stay_whole(c
     )
     (cohort / "quick.yaml").write_text(QUICK)
     run = train(cohort / "cohort.csv", outcome="OUTCOME", study=cohort / "quick.yaml")
-    assert [each.name for each in run.model.steps.predictors] == ["radiomics_score"]
+    assert run.study.predictors == () and run.model.from_the_table == []
     folds = run.predictions.groupby("patient")["fold"].nunique()
     assert folds.tolist() == [1] * 30
 
@@ -98,6 +98,7 @@ def test_a_table_alone_trains_even_if_nothing_predicts(predictors, table, tmp_pa
     assert predict(tmp_path, table)["risk"].mean() == pytest.approx(0.5, abs=0.08)
 
 
+@pytest.mark.slow
 def test_the_real_cohort_meets_its_targets(data):
     findings = (
         "Age,Shape,Margin,Echogenicity,Posterior_features,Halo,Calcifications,Skin_thickening"
@@ -108,6 +109,7 @@ def test_the_real_cohort_meets_its_targets(data):
     assert 0.8 <= found["calibration_slope"]["value"] <= 1.25
 
 
+@pytest.mark.slow
 def test_the_demo_is_calibrated_useful_and_labelled(tmp_path):
     run = demo(tmp_path)
     assert set(run.features["pixel_unit"]) == {"mm"}

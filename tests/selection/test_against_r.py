@@ -41,7 +41,7 @@ def test_lasso_is_glmnets(r, rule, early_stop):
     np.testing.assert_allclose(lasso.transform(X)[:, 0], r[rule]["score"], atol=5e-3)
 
 
-@pytest.mark.simulation
+@pytest.mark.slow
 def test_boruta_finds_as_many_planted_signals_as_rs_with_no_more_false_ones():
     ours = tally([BorutaSelector().fit(*planted(seed)).support_ for seed in range(TABLES)])
     theirs = json.loads(ANSWERS.read_text())["with_rough_fix"]

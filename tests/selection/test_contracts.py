@@ -13,6 +13,7 @@ from radiomics_pipeline.estimators import (
     ModeratedTTest,
     MRMRSelector,
     RadiomicsScore,
+    StabilityFilter,
     TunedXGBoost,
     ZScore,
 )
@@ -39,7 +40,7 @@ def expected_failures(estimator):
 
 
 @parametrize_with_checks(
-    [ZScore(), AgreementFilter(), *SELECTORS, *SCORES, LEARNER],
+    [ZScore(), AgreementFilter(), StabilityFilter(), *SELECTORS, *SCORES, LEARNER],
     expected_failed_checks=expected_failures,
 )
 def test_scikit_learn_checks(estimator, check, monkeypatch):

@@ -93,7 +93,7 @@ def shap_dependence(table: pd.DataFrame) -> Figure:
             name_rows(ax, [label(level, 30) for level in order])
             ax.tick_params(axis="y", labelsize=6.5)
             ax.set_xlabel(_AXIS)
-        ax.set_title(label(name, 36, 1))
+        ax.set_title(label(name, 44, 1))
     for ax in axes[len(groups) :]:
         ax.remove()
     return figure
