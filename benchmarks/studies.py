@@ -13,7 +13,7 @@ from benchmarks.timing import COHORT, pyradiomics_on_the_cohort, radpipe
 from models.settings import Recipe
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.estimators import BorutaSelector
-from radiomics_pipeline.inputs.study import resolve_study
+from radiomics_pipeline.inputs.resolution import resolve_study
 from tests import coverage
 from tests.makers import noise_table
 from tests.oracles import planted

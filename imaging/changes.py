@@ -109,9 +109,9 @@ def _on_display(case: Case, change: Callable[[np.ndarray], np.ndarray]) -> Case:
     if pixels.dtype == np.uint8:
         pixels = change(pixels)
     else:
-        low = min(float(pixels.min()), 0)
-        step = max(float(pixels.max()) - low, 1e-30) / 255
-        grey = _as_bytes((pixels.astype(np.float64) - low) / step)
+        low = min(float(np.nanmin(pixels)), 0)
+        step = max(float(np.nanmax(pixels)) - low, 1e-30) / 255
+        grey = _as_bytes(np.nan_to_num((pixels.astype(np.float64) - low) / step))
         pixels = pixels + step * (change(grey).astype(np.float64) - grey)
     return replace(case, scan=Scan(pixels, case.scan.spacing, case.scan.unit))
 

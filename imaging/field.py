@@ -1,24 +1,31 @@
 """Which pixels of a scan show tissue."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from imaging.io.case import Case
 
-_BLACK = 3  # of an 8-bit display
+_BLACK = 0.01  # of the frame's range, above the darkest pixel at its sides
 
 
-def visible(case: Case) -> np.ndarray:
-    """Inside the tissue panel, and not in the black that reaches a sector from either side.
+def with_field(case: Case) -> Case:
+    """Mark what is inside the tissue panel, and not in the black that reaches a sector from a side.
 
-    A shadow is black too, but it runs down the picture and has tissue beside it.
+    A shadow is black too, but it has tissue beside it. So this must see the whole frame.
     """
+    if case.shown is not None:
+        return case
     pixels = case.scan.pixels
     shown = np.zeros(pixels.shape, bool)
     shown[case.field_of_view or ...] = True
-    if pixels.ndim == 2 and pixels.dtype == np.uint8 and pixels[:, [0, -1]].min() <= _BLACK:
-        lit, columns = pixels > _BLACK, np.arange(pixels.shape[1])
-        first, last = lit.argmax(axis=1), len(columns) - lit[:, ::-1].argmax(axis=1)
-        shown &= (
-            lit.max(axis=1, keepdims=True) & (columns >= first[:, None]) & (columns < last[:, None])
-        )
-    return shown
+    if pixels.ndim == 2:
+        black = float(np.fmin.reduce(pixels[:, [0, -1]], axis=None))
+        black = float(np.fmin.reduce(pixels, axis=None)) if np.isnan(black) else black
+        limit = black + _BLACK * (float(np.fmax.reduce(pixels, axis=None)) - black)
+        lit = pixels > (int(limit) if pixels.dtype.kind == "u" else limit)
+        for row in np.flatnonzero(~(lit[:, 0] & lit[:, -1])) if lit.any() else ():
+            own = lit[row]
+            shown[row, : own.argmax() if own.any() else None] = False
+            shown[row, len(own) - own[::-1].argmax() :] = False
+    return replace(case, shown=shown)

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from importlib import import_module
 
 import numpy as np
 
 from imaging.changes import changed
 from imaging.errors import CaseError
+from imaging.field import with_field
 from imaging.io.case import Case
 from imaging.preprocess import preprocess
 from imaging.regions import region_of
@@ -20,6 +22,7 @@ from imaging.sonography.descriptors import describe
 from imaging.sonography.patch import BELOW, BESIDE
 
 _ROOM_TO_CHANGE = 1.15  # a copy's outline may be larger, or lie elsewhere
+_MOST_RESAMPLING = 9
 
 
 class Engine(StrEnum):
@@ -35,24 +38,27 @@ class Measurement:
 
 def measure_case(case: Case, settings: ExtractionSettings, engine: Engine) -> Measurement:
     setting, is_flat = settings.setting, case.scan.pixels.ndim == 2
-    sampled, for_engine = _at_pixel_size(case, settings), settings.for_engine
-
-    def features(roi: Roi) -> np.ndarray:
-        # Imported late: Numba and pyradiomics are slow to load, and only workers need them.
-        measure = import_module(f"imaging.engines.{engine}").measure
-        return measure(*preprocess(sampled.scan, roi, setting), for_engine)
-
-    scan, roi = preprocess(sampled.scan, sampled.roi, setting)
+    case = with_field(case) if settings.descriptors or setting.regions else case
+    sampled = _at_pixel_size(case, settings)
+    try:
+        scan, roi = preprocess(sampled.scan, sampled.roi, setting)
+    except CaseError as error:
+        resampled = f"once resampled to {setting.pixel_size} mm, " * (sampled is not case)
+        raise CaseError(resampled + error.cause) from error
     values, warnings = [], case.warnings + _one_bin_warning(scan, roi, setting)
-    if for_engine.feature_class:
-        values.append(import_module(f"imaging.engines.{engine}").measure(scan, roi, for_engine))
+    if settings.for_engine.feature_class:
+        # Imported late: Numba and pyradiomics are slow to load, and only workers need them.
+        measure = partial(
+            import_module(f"imaging.engines.{engine}").measure, settings=settings.for_engine
+        )
+        values.append(measure(scan, roi))
         for region in setting.regions:
-            own = region_of(sampled, region)
-            values.append(np.full(len(values[0]), np.nan))
+            own, found = region_of(sampled, region), None
             with suppress(CaseError):
-                values[-1] = features(own) if own else values[-1]
-            if np.isnan(values[-1]).all():
+                found = own and measure(*preprocess(sampled.scan, own, setting))
+            if found is None:
                 warnings += (f"too little is left of its {region.name} to measure",)
+            values.append(np.full(len(values[0]), np.nan) if found is None else found)
     if is_flat and settings.descriptors:
         values.append(describe(case, settings.descriptors))
     if not is_flat:
@@ -66,6 +72,7 @@ def measure_copies(
     case: Case, settings: ExtractionSettings, changes: Sequence[str], seed: int
 ) -> np.ndarray:
     """(changes, features) of a 2D case; NaN for a copy that cannot be measured."""
+    case = with_field(case)
     if settings.setting.pre_crop:  # or some filters depend on the whole picture
         radius, reach = radius_of(case), _ROOM_TO_CHANGE * _reach(case, settings, zoom=2)
         beside, below = (max(_ROOM_TO_CHANGE * each * radius, reach) for each in (BESIDE, BELOW))
@@ -81,6 +88,11 @@ def _at_pixel_size(case: Case, settings: ExtractionSettings) -> Case:
     size = settings.setting.pixel_size
     if size is None or case.scan.unit is Unit.PIXEL or case.scan.pixels.ndim != 2:
         return case
+    if not 1 / _MOST_RESAMPLING < (width := max(case.scan.spacing)) / size < _MOST_RESAMPLING:
+        raise CaseError(
+            f"its pixels are {width:g} mm, too far from the study's {size:g} mm for their "
+            "textures to be compared. Check its spacing"
+        )
     near = around(case, _reach(case, settings)) if settings.setting.pre_crop else case
     return resized(near, (size, size))
 
@@ -93,9 +105,9 @@ def _reach(case: Case, settings: ExtractionSettings, zoom: float = 1) -> float:
         for it in setting.regions
         if it.kind == "ring"
     )
-    step = (case.scan.unit is Unit.MILLIMETRE and setting.pixel_size) or zoom * max(
-        case.scan.spacing
-    )
+    step = zoom * max(case.scan.spacing)
+    if setting.pixel_size and case.scan.unit is Unit.MILLIMETRE:
+        step = setting.pixel_size
     return max(rings, default=0) + (setting.pad_distance + 2) * step
 
 

@@ -32,15 +32,12 @@ def around(case: Case, reach: float, *, below: float | None = None) -> Case:
         )
     ]
     scan, roi = crop(case.scan, case.roi, tuple(box))
-    field = case.field_of_view and tuple(
-        slice(max(own.start - side.start, 0), max(own.stop - side.start, 0))
-        for own, side in zip(case.field_of_view, box, strict=True)
-    )
     return replace(
         case,
         scan=scan,
         roi=roi,
-        field_of_view=field,
+        field_of_view=None,
+        shown=None if case.shown is None else case.shown[tuple(box)],
         contact=_within(case.contact, tuple(box)),
         colour_of=None,
     )
@@ -56,15 +53,15 @@ def resized(case: Case, spacing: tuple[float, ...]) -> Case:
 
     if (roi := outline(case.roi)) is None:
         raise CaseError(f"the lesion vanishes in pixels of {spacing[-1]:g} {scan.unit}")
-    field = case.field_of_view and tuple(
-        slice(math.ceil(side.start * zoom), math.floor(side.stop * zoom))
-        for side, zoom in zip(case.field_of_view, zooms, strict=True)
-    )
+    pixels, shown = zoomed(scan.pixels, zooms), case.shown
+    if shown is not None:
+        shown = np.ones(pixels.shape, bool) if shown.all() else zoomed(shown, zooms) >= 250
     return replace(
         case,
-        scan=Scan(zoomed(scan.pixels, zooms), spacing, scan.unit),
+        scan=Scan(pixels, spacing, scan.unit),
         roi=roi,
-        field_of_view=field,
+        field_of_view=None,
+        shown=shown,
         contact=case.contact and outline(case.contact),
         colour_of=None,
     )

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from models.comparators import FOREST, SVM, Comparison
-from models.dataset import Dataset
+from models.dataset import BATCH, Dataset
 from models.pipeline import fit_pipeline, radiomics_score, score_of
 from models.predictors import ClinicalEncoder, is_category, typical
 from models.resampling import Sampler, smote, smote_enn, uncontradicted
@@ -41,8 +41,10 @@ class Order(NamedTuple):
 def audit(recipe: Recipe, data: Dataset, shuffles: int, mapper: Mapper = map) -> pd.DataFrame:
     """The AUC of each order on each outcome, and its `inflation` over the method's right order."""
     once = recipe.validation.model_copy(update={"repeats": 1})
-    recipe = recipe.without_analyses().model_copy(update={"validation": once})
-    data = replace(data, centres=None)
+    # The leaky orders have no copies and no batches, so the right one must do without them too.
+    plain = recipe.stability.model_copy(update={"train_on_copies": False})
+    recipe = recipe.without_analyses().model_copy(update={"validation": once, "stability": plain})
+    data = replace(data, table=data.table.drop(columns=BATCH, errors="ignore"), centres=None)
     runs = [(order, shuffle) for order in _orders(data) for shuffle in range(shuffles + 1)]
     table = pd.DataFrame(mapper(partial(_run, recipe, data), runs))
     right = table[table["order"] == RIGHT].set_index(["method", "outcome"])["value"]
@@ -136,7 +138,7 @@ def _resample_first(sampler: Sampler, recipe: Recipe, data: Dataset) -> tuple[Re
     patients = np.append(patient_codes(data.patients, len(columns)), range(len(columns), len(more)))
     table = pd.DataFrame(more, columns=data.table.columns)
     table = table.astype(dict.fromkeys(table.columns[categorical], str))
-    resampled = Dataset(table, data.radiomics, event, patients.astype(int))
+    resampled = Dataset(table, data.radiomics, event, patients.astype(int), data.descriptors)
     if sampler is smote_enn:
         resampled = resampled.rows(uncontradicted(more, event, categorical))
     learner = recipe.learner.model_copy(update={"smote": False})

@@ -73,4 +73,7 @@ class Dataset:
 
     def with_columns(self, table: pd.DataFrame, radiomics: tuple[str, ...] = ()) -> "Dataset":
         """The same rows, with other columns and nothing measured twice."""
-        return Dataset(table, radiomics, self.event, self.patients, centres=self.centres)
+        descriptors = tuple(name for name in self.descriptors if name in table)
+        return Dataset(
+            table, radiomics, self.event, self.patients, descriptors, centres=self.centres
+        )

@@ -68,7 +68,7 @@ def fit_pipeline(recipe: Recipe, data: Dataset) -> Fitted:
         table = predictors.fit_transform(data.table, data.event, **metadata)
 
     copies = {}
-    if data.changes and recipe.stability.train_on_copies:
+    if data.changes and recipe.trains_on_copies:
         own = data.repeats["copies"][..., len(data.radiomics) :]
         copies = dict(zip(data.descriptors, np.moveaxis(own, -1, 0), strict=True))
         copies |= (

@@ -91,3 +91,8 @@ class Recipe(Section):
     def without_analyses(self) -> Self:
         none = AnalysisSettings(**dict.fromkeys(AnalysisSettings.model_fields, False))
         return self.model_copy(update={"analyses": none})
+
+    @property
+    def trains_on_copies(self) -> bool:
+        """Not with SMOTE, which would take a row's own copies for its nearest neighbours."""
+        return self.stability.train_on_copies and not self.learner.smote

@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from models.dataset import BATCH
 from models.reference import Reference
 from models.rivals import ACQUISITION
 from models.statistics.shift import cohort_shift
@@ -18,8 +17,10 @@ from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.errors import InputError
 from radiomics_pipeline.inputs.study import Study
 from radiomics_pipeline.inputs.study_data import Cases
-from radiomics_pipeline.model_file import DICOM_SCANNER, Model
-from radiomics_pipeline.preparation import Part, Prepared, prepare
+from radiomics_pipeline.model_file import Model
+from radiomics_pipeline.parts import Part, Prepared
+from radiomics_pipeline.preparation import prepare
+from radiomics_pipeline.scoring import with_dicom_batches
 from radiomics_pipeline.training import in_workers, predictions_of
 
 RECALIBRATED = "Recalibrated (cross-validated)"
@@ -64,13 +65,17 @@ class Evaluation:
 def evaluate_on(
     model: Model, cases: Cases, study: Study, workers: Workers, cache: Path | None, *, update: bool
 ) -> Evaluation:
-    prepared = prepare(*cases, study, workers, cache, like=model.imaging)
-    part, steps = prepared.as_test(), model.steps
-    data = replace(part.data, centres=None)
-    if model.batch_column == DICOM_SCANNER:
-        data = replace(
-            data, table=data.table.assign(**{BATCH: data.simple[ACQUISITION]["Scanner"]})
+    steps, known = model.steps, cases.known
+    if model.imaging is None and steps.features:  # so that a row with none is left out
+        known = replace(
+            known,
+            clinical=known.clinical.drop(columns=steps.features),
+            features=known.clinical[steps.features],
         )
+    prepared = prepare(cases.cohort, known, study, workers, cache, like=model.imaging)
+    part = prepared.as_test()
+    table = with_dicom_batches(model, part.data.table, part.data.simple.get(ACQUISITION))
+    data = replace(part.data, table=table, centres=None)
     part = replace(part, data=data)
     assessed = Assessed(sample_of(study, steps, data), part)
     tables = performance.tables({TEST: assessed}, steps, in_workers(workers, "Analysing"))

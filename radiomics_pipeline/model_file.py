@@ -71,6 +71,7 @@ class Model:
 
     outcome: str
     patient_column: str | None
+    harmonised_by: Literal["scanner", "centre"] | None
     batch_column: str | None
     event_name: str
     outcome_levels: tuple[str, str]
@@ -177,7 +178,9 @@ def _from_format_1(model: dict[str, Any]) -> None:
     model["outcome_levels"] = (
         (level, cells.EVIDENT_EVENTS.get(level.casefold(), "")) if level else ("yes", "no")
     )
-    model |= {"recalibrated": False} | dict.fromkeys(("batch_column", "prevalence", "domain"))
+    model |= {"recalibrated": False} | dict.fromkeys(
+        ("harmonised_by", "batch_column", "prevalence", "domain")
+    )
     model["profile"] = {name: Summary(0, *moments) for name, *moments in zip(*terms, strict=True)}
 
 

@@ -82,15 +82,26 @@ def open_request(model: ModelLike, cohort: CohortLike, study: Study, files: list
         cases = load_cohort(cohort, study, problems, usual_patient=model.patient_column)
         as_categories = {each.name: each.levels is not None for each in model.from_the_table}
         values = read_predictors(cases, as_categories, problems)
-    if model.steps.harmonisation and model.batch_column != DICOM_SCANNER:
-        column = cases.table.find(model.batch_column or "")  # without it, every case is flagged
-        values[BATCH] = cells.categories(cases.table, column) if column else None
+        if model.steps.harmonisation and model.batch_column != DICOM_SCANNER:
+            named = {"scanner": study.scanner, "centre": study.centre}.get(
+                model.harmonised_by or ""
+            )
+            column = cases.table.require(named or model.batch_column or "")
+            values[BATCH] = cells.categories(cases.table, column)
     files = [*files, *cases.files()]
     if model.imaging is None:
         cases = replace(cases, sources=None)
     else:
         cases.require_images()
     return Request(model, cases, values, study, files)
+
+
+def with_dicom_batches(
+    model: Model, inputs: pd.DataFrame, acquisition: pd.DataFrame
+) -> pd.DataFrame:
+    if model.batch_column != DICOM_SCANNER:
+        return inputs
+    return inputs.assign(**{BATCH: acquisition["Scanner"]})
 
 
 def score(
@@ -111,8 +122,7 @@ def score(
             say(f"This model gives one risk for each patient: {cohort.grouping()}")
             measurements, rows = pool(measurements, imaging.pool)
             cohort, inputs = measurements.cohort, pool_clinical(inputs, cohort.patients, rows)
-        if model.batch_column == DICOM_SCANNER:
-            inputs = inputs.assign(**{BATCH: measurements.acquisition()["Scanner"]})
+        inputs = with_dicom_batches(model, inputs, measurements.acquisition())
         features, notes = measurements.features(), measurements.notes()
         if (copies := measurements.repeats().get("copies")) is not None:
             versions = (

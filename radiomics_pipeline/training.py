@@ -22,7 +22,8 @@ from radiomics_pipeline.doubts import unlike_training
 from radiomics_pipeline.inputs.study import Study
 from radiomics_pipeline.inputs.study_data import Cases
 from radiomics_pipeline.model_file import Model
-from radiomics_pipeline.preparation import Part, Prepared, prepare
+from radiomics_pipeline.parts import Part, Prepared
+from radiomics_pipeline.preparation import prepare
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,7 @@ def train_on(
     model = Model(
         outcome=cases.known.outcome,
         patient_column=study.patient,
+        harmonised_by=study.harmonise,
         batch_column=next(iter(getattr(training.context, study.harmonise)))
         if study.harmonise
         else None,

@@ -41,6 +41,7 @@ class Case:
     warnings: tuple[str, ...] = ()
     colour_of: ColourOf | None = None
     scanner: str | None = None
+    shown: np.ndarray | None = None  # where the scan shows tissue, once that has been found
     contact: Roi | None = None  # a second label, such as the capsule
 
 

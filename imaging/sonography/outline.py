@@ -6,12 +6,18 @@ from imaging.sonography.patch import POINTS, Patch, area, evenly, length, normal
 
 _DIRECTIONS = np.exp(2j * np.pi * np.arange(96) / 96)
 _LOBES, _SPICULES = (3, 8), (9, 32)  # waves around the outline
+_MOST_CUT = 0.25
 _CORNER_ARM = POINTS // 32
 _CORNER_ANGLE = np.radians(40)
 
 
 def describe_outline(patch: Patch) -> dict[str, float]:
-    points = patch.outline
+    points, (rows, columns) = patch.outline, patch.grey.shape
+    to_edge = np.min(
+        [points.real, points.imag, columns - 1 - points.real, rows - 1 - points.imag], axis=0
+    )
+    if (to_edge < 0.5).mean() > _MOST_CUT:
+        return {}  # that is the picture's outline, not the lesion's
     reach = (points[:, None] * _DIRECTIONS.conj()).real
     hull = points[reach.argmax(axis=0)]
     # A flat oval is not irregular, so form is judged once the lesion's ellipse is a unit circle.

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from contourpy import contour_generator
 
-from imaging.field import visible
+from imaging.field import with_field
 from imaging.io.case import Case
 from imaging.resampling import around, radius_of, zoomed
 
@@ -19,7 +19,7 @@ _STEADYING = 0.025  # radii: less than this is the pixel grid or the hand that d
 
 @dataclass(frozen=True)
 class Patch:
-    """Square pixels, of which the lesion's equivalent `radius` is `step` times as long in the scan.
+    """Square pixels, each `step` long in the scan's unit. The lesion's `radius` is in these pixels.
 
     Attributes
     ----------
@@ -43,7 +43,7 @@ class Patch:
         radius = radius_of(case)
         longest = max(np.multiply(case.roi.mask.shape, case.scan.spacing))
         step = max(radius / _RADIUS, longest / _LONGEST)
-        near = around(case, BESIDE * radius, below=BELOW * radius)
+        near = around(with_field(case), BESIDE * radius, below=BELOW * radius)
         shape, zooms = near.scan.pixels.shape, tuple(each / step for each in near.scan.spacing)
         cover = zoomed(near.roi.to_mask(shape), zooms)
         lines = contour_generator(z=np.pad(cover, 1), line_type="Separate").lines(127.5)
@@ -53,9 +53,12 @@ class Patch:
             (np.asarray(line) @ [1, 1j] - (1 + 1j) for line in lines), key=lambda it: abs(area(it))
         )
         points = points if area(points) > 0 else points[::-1]
-        shown = visible(near)
+        assert near.shown is not None
+        grey, shown = near.scan.pixels.astype(np.float32), near.shown
+        if (gaps := ~np.isfinite(grey)).any():
+            grey[gaps], shown = np.median(grey[~gaps]), shown & ~gaps
         return cls(
-            zoomed(near.scan.pixels.astype(np.float32), zooms),
+            zoomed(grey, zooms),
             cover >= 128,
             (cover < 128) & (shown.all() or zoomed(shown, zooms) >= 250),
             None if near.contact is None else zoomed(near.contact.to_mask(shape), zooms) > 0,

@@ -17,7 +17,7 @@ from models.trees import filled
 from models.validation import Validated
 from radiomics_pipeline.analysis.performance import MOST_LEVELS, Tables, in_levels
 from radiomics_pipeline.inputs.study import Study
-from radiomics_pipeline.preparation import Part, Prepared
+from radiomics_pipeline.parts import Part, Prepared
 from selection.lasso import SCORE
 
 

@@ -18,7 +18,7 @@ from models.statistics.sample import Sample
 from models.validation import Mapper
 
 if TYPE_CHECKING:  # workers that compute a table need no readers of files
-    from radiomics_pipeline.preparation import Part
+    from radiomics_pipeline.parts import Part
 
 CROSS_VALIDATION, TEST, APPARENT = "Cross-validation", "Test", "Training (apparent)"
 OURS = "This model"

@@ -9,7 +9,7 @@ from models.pipeline import score_of
 from models.predictors import is_category
 from models.validation import Validated
 from radiomics_pipeline.analysis.performance import CROSS_VALIDATION, TEST, Tables
-from radiomics_pipeline.preparation import Part
+from radiomics_pipeline.parts import Part
 from selection.score import RadiomicsScore
 
 _STEPS = {

@@ -24,7 +24,8 @@ def common_pixel_size(
     """
     sources = cohort.require_images()
     task = CaseTask(
-        settings.with_setting(region_texts=()).enough_for(["original_shape2D_"]), with_checks=False
+        settings.with_setting(region_texts=(), pixel_size=None).enough_for(["original_shape2D_"]),
+        with_checks=False,
     )
     results = measure_sources(
         sources[:: math.ceil(len(sources) / _SAMPLE)], task, workers, "Reading pixel sizes"

@@ -12,7 +12,8 @@ from radiomics_pipeline.commands.train import open_study
 from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import InputError
 from radiomics_pipeline.inputs.parameters import Params
-from radiomics_pipeline.inputs.study import CohortLike, StrPath, resolve_study
+from radiomics_pipeline.inputs.resolution import resolve_study
+from radiomics_pipeline.inputs.study import CohortLike, StrPath
 from radiomics_pipeline.outputs.result_folders import AUDIT, write_audit
 from radiomics_pipeline.preparation import prepare
 from radiomics_pipeline.reports.audit import summary

@@ -18,7 +18,8 @@ from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.cohort import Cohort, load_cohort
 from radiomics_pipeline.inputs.feature_columns import without_absent_images
 from radiomics_pipeline.inputs.parameters import Params
-from radiomics_pipeline.inputs.study import CohortLike, StrPath, Study, resolve_study
+from radiomics_pipeline.inputs.resolution import resolve_study
+from radiomics_pipeline.inputs.study import CohortLike, StrPath, Study
 from radiomics_pipeline.inputs.study_data import read_study_data
 from radiomics_pipeline.outputs.files import check_outputs, write_file
 from radiomics_pipeline.reports.contact_sheet import contact_sheet

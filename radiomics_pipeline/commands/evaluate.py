@@ -15,7 +15,8 @@ from radiomics_pipeline.evaluation import Evaluation, evaluate_on
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.further_cohort import read_outcomes
 from radiomics_pipeline.inputs.holdout import check_training_size
-from radiomics_pipeline.inputs.study import CohortLike, StrPath, resolve_study
+from radiomics_pipeline.inputs.resolution import resolve_study
+from radiomics_pipeline.inputs.study import CohortLike, StrPath
 from radiomics_pipeline.inputs.study_data import Cases
 from radiomics_pipeline.inputs.table_files import read_table
 from radiomics_pipeline.model_file import Model, model_path

@@ -15,7 +15,8 @@ from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import Problems, counted
 from radiomics_pipeline.inputs.cohort import load_cohort
 from radiomics_pipeline.inputs.parameters import Params, installed_engine
-from radiomics_pipeline.inputs.study import CohortLike, StrPath, resolve_study
+from radiomics_pipeline.inputs.resolution import resolve_study
+from radiomics_pipeline.inputs.study import CohortLike, StrPath
 from radiomics_pipeline.outputs.tables import check_table_output, write_table
 
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import InputError
-from radiomics_pipeline.inputs.study import STUDY_SUFFIXES, StrPath, resolve_study
+from radiomics_pipeline.inputs.resolution import resolve_study
+from radiomics_pipeline.inputs.study import STUDY_SUFFIXES, StrPath
 from radiomics_pipeline.outputs.files import check_outputs, write_file
 from radiomics_pipeline.outputs.study_draft import draft_study
 

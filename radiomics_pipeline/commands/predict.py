@@ -9,7 +9,8 @@ from radiomics_pipeline.batch.status import tell_problems
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import counted
-from radiomics_pipeline.inputs.study import CohortLike, StrPath, resolve_study
+from radiomics_pipeline.inputs.resolution import resolve_study
+from radiomics_pipeline.inputs.study import CohortLike, StrPath
 from radiomics_pipeline.outputs.tables import check_table_output, write_table
 from radiomics_pipeline.scoring import ModelLike, open_request, score
 

@@ -8,7 +8,8 @@ from radiomics_pipeline.batch.status import tell_problems
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say, with_progress
 from radiomics_pipeline.errors import CaseError, counted
-from radiomics_pipeline.inputs.study import CohortLike, StrPath, resolve_study
+from radiomics_pipeline.inputs.resolution import resolve_study
+from radiomics_pipeline.inputs.study import CohortLike, StrPath
 from radiomics_pipeline.outputs.files import check_outputs, file_stems, write_file
 from radiomics_pipeline.reports.patient import PatientPages
 from radiomics_pipeline.scoring import ModelLike, open_request, score

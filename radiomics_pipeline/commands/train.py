@@ -7,15 +7,17 @@ from typing import Any
 
 import pandas as pd
 
+from imaging.catalogue import DESCRIPTOR_PREFIX
 from radiomics_pipeline.batch.cache import cache_folder
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say
-from radiomics_pipeline.errors import InputError, Problems, counted, listed
+from radiomics_pipeline.errors import InputError, Problems, listed
 from radiomics_pipeline.inputs.cohort import load_cohort
 from radiomics_pipeline.inputs.feature_columns import without_absent_images
 from radiomics_pipeline.inputs.further_cohort import read_test_cohort
 from radiomics_pipeline.inputs.parameters import Params, installed_engine
-from radiomics_pipeline.inputs.study import CohortLike, StrPath, Study, resolve_study
+from radiomics_pipeline.inputs.resolution import resolve_study
+from radiomics_pipeline.inputs.study import CohortLike, StrPath, Study
 from radiomics_pipeline.inputs.study_data import Cases, read_study_data
 from radiomics_pipeline.outputs.result_folders import RUN, write_run
 from radiomics_pipeline.reports.wording import auc_sentence
@@ -137,14 +139,13 @@ def open_study(cohort: CohortLike, study: Study) -> Cases:
         cases = load_cohort(cohort, study, problems)
         cases = without_absent_images(cases, study)
         known = read_study_data(cases, study, problems)
-    names = list(known.clinical)
-    if cases.sources is not None:
-        names[:0] = [
-            "the radiomics score",
-            *["the sonographic descriptors"] * bool(study.extraction.descriptors),
-        ]
-    elif not known.features.empty:
-        names.insert(0, f"the radiomics score of {counted(known.features.shape[1], 'column')}")
+    measured = study.extraction.columns() if cases.sources else list(known.features)
+    descriptors = sum(name.startswith(DESCRIPTOR_PREFIX) for name in measured)
+    names = [
+        *["the radiomics score"] * (len(measured) > descriptors),
+        *["the sonographic descriptors of 2D images"] * bool(descriptors),
+        *known.clinical,
+    ]
     say(cases.grouping())
     say(known.event_sentence())
     say(f"Predictors (each must be known before the outcome): {listed(names, 100)}")

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 import pandas as pd
 
 from imaging.catalogue import DESCRIPTOR_PREFIX
+from imaging.scan import Unit
 from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import InputError, Problems, did_you_mean
 from radiomics_pipeline.inputs import cells
@@ -70,6 +71,18 @@ def is_bookkeeping(name: str) -> bool:
     return name in _RECORD or name.startswith("diagnostics_")
 
 
-def read_features(table: Table, names: list[str], problems: Problems) -> pd.DataFrame:
-    columns = {name: cells.numbers(table, name, problems) for name in names}
+def read_features(table: Table, names: list[str], study: Study, problems: Problems) -> pd.DataFrame:
+    """Our own tables record their unit, which must be one. In pixels, a diameter says little."""
+    units = (
+        set(cells.texts(table, "pixel_unit")) if names and "pixel_unit" in table.origins else set()
+    )
+    if units >= {Unit.MILLIMETRE, Unit.PIXEL}:
+        cause = "millimetres and pixels cannot meet in one model. Extract these with a spacing."
+        problems.add(
+            table.error("pixel_unit", cells.texts(table, "pixel_unit").index(Unit.PIXEL), cause)
+        )
+    unwanted = {DESCRIPTOR_PREFIX + "Diameter"} if Unit.PIXEL in units else set()
+    if not study.extraction.descriptors:  # as in a published recipe
+        unwanted |= {name for name in names if name.startswith(DESCRIPTOR_PREFIX)}
+    columns = {name: cells.numbers(table, name, problems) for name in names if name not in unwanted}
     return pd.DataFrame(columns, index=range(len(table)))

@@ -13,7 +13,8 @@ from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.cohort import Cohort, load_cohort
 from radiomics_pipeline.inputs.context import read_context
 from radiomics_pipeline.inputs.holdout import check_test_size
-from radiomics_pipeline.inputs.study import STUDY_SUFFIXES, CohortLike, Study, resolve_study
+from radiomics_pipeline.inputs.resolution import resolve_study
+from radiomics_pipeline.inputs.study import STUDY_SUFFIXES, CohortLike, Study
 from radiomics_pipeline.inputs.study_data import Cases, StudyData, patients_outcomes
 
 

@@ -101,6 +101,10 @@ def check_centres(events: np.ndarray, context: Context, cohort: Cohort, study: S
         if centres.isna().any():
             cause = "it is blank, and leaving one centre out needs every row's."
             raise cohort.table.error(name, int(centres.isna().argmax()), cause)
+        if centres.nunique() < 2:
+            raise InputError(
+                f"{cohort.table.name}, column {name}: leaving one out needs two centres."
+            )
         check_centre_folds(events, np.array(cohort.patients), centres.to_numpy(str), cohort)
 
 

@@ -38,6 +38,10 @@ def with_options(settings: ExtractionSettings, **options: Any) -> ExtractionSett
     given = validated(
         Setting, {name: it for name, it in options.items() if it is not None}, "options"
     )
+    if given.contact_label and not settings.descriptors:
+        raise InputError(
+            "A contact label needs the feature class `sonographic`, which is not enabled."
+        )
     return settings.with_setting(**{name: getattr(given, name) for name in given.model_fields_set})
 
 

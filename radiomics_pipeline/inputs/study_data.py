@@ -112,10 +112,19 @@ def read_study_data(cohort: Cohort, study: Study, problems: Problems) -> StudyDa
     )
     check_centres(events, context, cohort, study)
     features = [name for name in features if name not in cohort.roles.values()]
+    setting = study.extraction.setting
+    if cohort.sources is None and (setting.regions or setting.contact_label):
+        raise InputError(f"{table.name}: regions and a contact label need images.")
     if study.harmonise and cohort.sources is None and not features:
         raise InputError(f"{table.name} has no images and no radiomics features to harmonise.")
     return StudyData(
-        outcome, levels, events, values, read_features(table, features, problems), context, marked
+        outcome,
+        levels,
+        events,
+        values,
+        read_features(table, features, study, problems),
+        context,
+        marked,
     )
 
 
@@ -126,6 +135,7 @@ def patients_outcomes(
     events = events.copy()
     if cohort.sources is None or "patient" not in cohort.roles:
         advice = "Name the column with --patient, or give --mask-pattern with {patient}."
+        advice = advice if cohort.sources else "A table's rows are scored one by one."
         problems.add(InputError(f"Pooling needs images, and a patient for each. {advice}"))
     for patient, rows in cohort.rows_by_patient().items():
         known = [row for row in rows if not np.isnan(events[row])]

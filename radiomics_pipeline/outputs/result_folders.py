@@ -15,7 +15,7 @@ from radiomics_pipeline.inputs.study import Study
 from radiomics_pipeline.model_file import FILE_NAME, save_model
 from radiomics_pipeline.outputs.files import check_outputs, write_file
 from radiomics_pipeline.outputs.tables import write_table
-from radiomics_pipeline.preparation import Part
+from radiomics_pipeline.parts import Part
 from radiomics_pipeline.reports import audit, studies
 from radiomics_pipeline.reports.exhibits import EXHIBITS, FIGURE_SUFFIXES, Report
 from radiomics_pipeline.training import Run, in_workers

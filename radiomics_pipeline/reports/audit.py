@@ -4,7 +4,7 @@ import pandas as pd
 
 from models.audit import REAL
 from radiomics_pipeline.inputs.study import Study
-from radiomics_pipeline.preparation import Part
+from radiomics_pipeline.parts import Part
 from radiomics_pipeline.reports.exhibits import Report, assemble
 
 

@@ -17,7 +17,7 @@ from radiomics_pipeline.analysis.performance import (
 )
 from radiomics_pipeline.errors import counted, listed
 from radiomics_pipeline.evaluation import Evaluation
-from radiomics_pipeline.preparation import Prepared
+from radiomics_pipeline.parts import Prepared
 from radiomics_pipeline.reports.wording import interval, p_value, predictor_name
 from radiomics_pipeline.training import Run
 

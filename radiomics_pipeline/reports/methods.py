@@ -224,7 +224,7 @@ class Methods:
         share, has_copies = settings.linear_share, self.run.training.data.changes
         averaged = f"averaged with a ridge regression's (weight {share:g}) and " * bool(share)
         copies = "It also trained on the changed copies, each in its patient's fold. " * bool(
-            has_copies and self.run.study.stability.train_on_copies
+            has_copies and self.run.study.trains_on_copies
         )
         return (
             f"XGBoost (learning rate {settings.learning_rate:g}) was tuned for log loss by "

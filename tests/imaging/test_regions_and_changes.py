@@ -137,3 +137,21 @@ def test_fewer_settings_give_the_same_features(case):
         )
         assert len(found) < len(everything) / 4
         assert [found[name] for name in names] == [everything[name] for name in names]
+
+
+def test_a_hole_is_no_ring_and_a_wild_spacing_is_named(rng):
+    image, ring = speckle(rng, SHAPE), f"ring1mm-{AREA}"
+    holed = DISC & ~ellipse(SHAPE, (15, 15))
+    assert (
+        measure(image, holed, regions="ring 1mm")[ring]
+        == measure(image, DISC, regions="ring 1mm")[ring]
+    )
+    with pytest.raises(CaseError, match="pixels are 1 mm, too far from the study's"):
+        measure(image, DISC, 1.0, pixelSize=0.1)
+
+
+def test_a_blank_background_does_not_spoil_a_change(case):
+    pixels = np.where(np.indices(SHAPE)[1] < 20, np.nan, case.scan.pixels)
+    copy = changed(read_case(CaseSource(pixels, DISC)), "gain", 0).scan.pixels
+    assert np.array_equal(np.isnan(copy), np.isnan(pixels))
+    assert np.nanmean(np.abs(copy - pixels)) > 2

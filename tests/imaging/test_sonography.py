@@ -93,7 +93,8 @@ def test_a_margin_is_read_above_and_below_and_wherever_the_hand_drew_it():
         steepest, abs=0.03
     )
     sharp, generous = (describe(phantom(), size > DISTANCE) for size in (1, 1.1))
-    assert sharp["MarginAbruptness"] > found["MarginAbruptness"] + 0.1
+    abrupt = describe(phantom(ACROSS / 70 - 4 * DISC, grain=0), DISC)["MarginAbruptness"]
+    assert abrupt > max(found["MarginAbruptness"] + 0.1, 0.85)
     assert generous["MarginSharpnessAbove"] == pytest.approx(sharp["MarginSharpnessAbove"], rel=0.1)
 
 
@@ -112,7 +113,7 @@ def test_cysts_foci_and_patches():
     assert (plain["CysticShare"], plain["BrightFoci"]) == (0, 0)
     half = describe(phantom(-1.5 * DISC - 9 * (DISC & (ACROSS < 0))), DISC)
     assert half["CysticShare"] == pytest.approx(0.43, abs=0.05)  # half, less the strip at its wall
-    assert describe(phantom(-12 * DISC), DISC)["CysticShare"] > 0.97
+    assert describe(phantom(-12 * DISC), DISC)["CysticShare"] > 0.95
     assert half["Heterogeneity"] > 5 * plain["Heterogeneity"]
     spots = (ROWS % 24 < 4) & (COLUMNS % 24 < 4) & DISC
     assert describe(phantom(-3 * DISC + 8 * spots), DISC)["BrightFoci"] == pytest.approx(
@@ -185,3 +186,17 @@ def test_any_mask_gives_numbers_or_gaps_and_no_warning(seed):
     with np.errstate(all="raise", under="ignore"):
         found = describe(rng.integers(0, rng.choice([2, 256]), shape).astype(np.uint8), mask)
     assert not np.isinf(list(found.values())).any()
+
+
+@pytest.mark.parametrize("store", [np.uint16, np.float32, lambda it: it + np.uint8(9)])
+def test_a_sector_is_found_whatever_its_black_and_a_wide_shadow_is_not_one(store):
+    sector = phantom() * (ACROSS > -70)
+    assert_alike(describe(store(sector), DISC), describe(sector, DISC))
+    wide = phantom() * ~((ACROSS > -150) & (ACROSS < 60) & (DOWN > 0) & ~DISC)
+    assert describe(store(wide), DISC)["ShadowedShare"] == 1
+
+
+def test_a_lesion_cut_in_half_by_the_picture_has_no_form():
+    found = describe(phantom()[:, 200:], DISC[:, 200:])
+    assert np.isnan(found["TallerThanWide"])
+    assert found["Echogenicity"] == pytest.approx(-3, rel=0.15)

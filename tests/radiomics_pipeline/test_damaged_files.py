@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from radiomics_pipeline import CaseError, FeatureExtractor, InputError, load_model
 from radiomics_pipeline.errors import Problems
 from radiomics_pipeline.inputs.cohort import load_cohort
-from radiomics_pipeline.inputs.study import resolve_study
+from radiomics_pipeline.inputs.resolution import resolve_study
 from radiomics_pipeline.inputs.study_data import read_study_data
 from tests.makers import ellipse, region, save_dicom, save_picture, speckle
 from tests.radiomics_pipeline.test_model_file import members, save

@@ -7,7 +7,7 @@ import pytest
 from radiomics_pipeline import InputError, extract, init, train
 from radiomics_pipeline.errors import CaseError, Problems
 from radiomics_pipeline.inputs.cohort import load_cohort
-from radiomics_pipeline.inputs.study import resolve_study
+from radiomics_pipeline.inputs.resolution import resolve_study
 from tests.makers import QUICK, radpipe, save_dicom, speckle
 from tests.oracles.ask import ROOT
 

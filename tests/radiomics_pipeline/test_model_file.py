@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from radiomics_pipeline import InputError, load_model, predict
-from radiomics_pipeline.inputs.study import resolve_study
+from radiomics_pipeline.inputs.resolution import resolve_study
 
 FORMAT_1 = Path(__file__).parent / "format_1"
 

@@ -173,6 +173,7 @@ def test_columns_with_pyradiomics_names_feed_the_score(rng, tmp_path):
     found = report(tmp_path / "run", table, tmp_path / "pages")
     assert found["status"].eq("failed").tolist() == [True] + [False] * 79
     assert "shap_radiomics_score" in found
+    assert len(evaluate(tmp_path / "run", table).predictions) == 79
 
     renamed = table.rename(columns=lambda name: name.replace("wavelet.LH_glcm_", "tex "))
     named = train(
@@ -194,6 +195,10 @@ def test_our_own_feature_table_trains_without_its_images(trained, tmp_path):
         21,
         [],
     )
+    table = read(tmp_path / "features.csv")
+    table.assign(pixel_unit=["mm", "pixel"] * 30).to_csv(tmp_path / "features.csv", index=False)
+    with pytest.raises(InputError, match="row 3, column pixel_unit: millimetres and pixels"):
+        train(tmp_path / "features.csv", outcome="outcome")
 
 
 def test_combat_recovers_the_signal_and_states_its_rule_for_a_new_centre(rng, tmp_path):
@@ -213,7 +218,13 @@ def test_combat_recovers_the_signal_and_states_its_rule_for_a_new_centre(rng, tm
     known = table["centre"] != "C"
     expected = run.validated.pipeline.predict_proba(run.training.data.table)[:, 1]
     np.testing.assert_allclose(found["risk"][known], expected[known])
-    assert evaluate(tmp_path / "run", table).metrics["test"]["auc"]["value"] > after
+    renamed = table.rename(columns={"centre": "place"})
+    assert (
+        evaluate(tmp_path / "run", renamed, centre="place").predictions["risk"].tolist()
+        == expected.tolist()
+    )
+    with pytest.raises(InputError, match="no column centre"):
+        predict(tmp_path / "run", renamed)
 
 
 def test_scanners_come_from_dicom(cohort, tmp_path):

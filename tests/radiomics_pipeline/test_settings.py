@@ -2,7 +2,7 @@ import pytest
 
 from radiomics_pipeline import InputError
 from radiomics_pipeline.inputs.parameters import read_parameters
-from radiomics_pipeline.inputs.study import resolve_study
+from radiomics_pipeline.inputs.resolution import resolve_study
 
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
 

@@ -13,7 +13,7 @@ from scipy.ndimage import binary_dilation
 from sklearn.metrics import roc_auc_score
 
 from radiomics_pipeline import InputError, audit, check, predict, train
-from radiomics_pipeline.inputs.study import resolve_study
+from radiomics_pipeline.inputs.resolution import resolve_study
 from tests.makers import QUICK, noise_table, radpipe, read, save_cohort, save_picture
 
 HOSTILE = "<b>$x$</b>"

@@ -9,7 +9,7 @@ from radiomics_pipeline import InputError
 from radiomics_pipeline.errors import Problems
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.cohort import load_cohort
-from radiomics_pipeline.inputs.study import resolve_study
+from radiomics_pipeline.inputs.resolution import resolve_study
 from radiomics_pipeline.inputs.table import Table
 from radiomics_pipeline.inputs.table_files import read_table
 from radiomics_pipeline.outputs.tables import write_table
