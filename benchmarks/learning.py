@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import json
 
 import numpy as np
 import pandas as pd
@@ -35,9 +34,6 @@ def train_and_report(scratch):
     cost = radpipe("train", COHORT, *options, "-o", scratch / "run")
     theirs = pyradiomics_on_the_cohort().seconds
     yield f"train: {cost.seconds:.1f} s, {cost.megabytes:.0f} MB; pyradiomics: {theirs:.1f} s"
-    metrics = json.loads((scratch / "run/metrics.json").read_text())["cross_validation"]
-    for name, estimate in metrics.items():
-        yield "{}: {value:.3f} ({low:.3f} to {high:.3f})".format(name, **estimate)
     for command, output in (("predict", "risks/risks.csv"), ("report", "pages")):
         cost = radpipe(command, scratch / "run/model.zip", COHORT, "-o", scratch / output)
         yield f"{command}, 252 patients: {cost.seconds:.1f} s"
@@ -47,9 +43,12 @@ def shuffled_outcomes(scratch):
     cohort, areas = pd.read_csv(COHORT), []
     for column in ("Image", "Mask"):
         cohort[column] = [COHORT.parent / name for name in cohort[column]]
+    study = scratch / "study.yaml"
+    study.write_text("analyses: {alternatives: false, comparators: false, learning_curve: false}")
     for seed in range(10):
         outcome = np.random.default_rng(seed).permutation(cohort["malignant"].to_numpy())
+        options = {"outcome": "malignant", "predictors": FINDINGS, "study": study, "cache": scratch}
         with contextlib.redirect_stderr(io.StringIO()):
-            run = train(cohort.assign(malignant=outcome), outcome="malignant", predictors=FINDINGS)
+            run = train(cohort.assign(malignant=outcome), **options)
         areas.append(run.metrics["cross_validation"]["auc"]["value"])
     yield f"mean AUC {np.mean(areas):.3f} over ten, from {min(areas):.3f} to {max(areas):.3f}"

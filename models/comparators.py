@@ -48,22 +48,22 @@ def _forest(leaf: int, columns: int, seed: int) -> XGBRFRegressor:
 
 
 LEARNERS = {
-    FOREST: Learner(_forest, (1, 8), 5 * MOST_ROWS),
+    FOREST: Learner(_forest, (8, 1), 5 * MOST_ROWS),
     "Neural network": Learner(
         lambda penalty, _, seed: MLPClassifier(
             (16,), solver="lbfgs", alpha=penalty, max_iter=60, random_state=seed
         ),
-        (1.0, 10.0),
+        (10.0, 1.0),
         MOST_ROWS,
     ),
-    SVM: Learner(lambda cost, *_: SVC(C=cost), (0.3, 1.0, 3.0), MOST_ROWS),
+    SVM: Learner(lambda cost, *_: SVC(C=cost, class_weight="balanced"), (0.3, 1.0, 3.0), MOST_ROWS),
     "Decision tree": Learner(
         lambda depth, _, seed: DecisionTreeClassifier(
             max_depth=depth, min_samples_leaf=5, random_state=seed
         ),
         (2, 3, 5),
     ),
-    "Naive Bayes": Learner(lambda floor, *_: GaussianNB(var_smoothing=floor), (0.01, 0.1)),
+    "Naive Bayes": Learner(lambda floor, *_: GaussianNB(var_smoothing=floor), (0.1, 0.01)),
     "Logistic regression": Learner(
         lambda cost, *_: LogisticRegression(C=cost, max_iter=200), (0.01, 0.1, 1.0, 10.0)
     ),
@@ -100,8 +100,12 @@ class Comparison:
         return found
 
     def untuned(self, name: str, unseen: np.ndarray) -> np.ndarray:
-        """Uncalibrated margins, with the leaf size or cost of 1 that libraries default to."""
-        return self._margins(LEARNERS[name], 1, *self._prepared(np.arange(len(self.event)), unseen))
+        """Uncalibrated margins of the grid's most flexible point, which is its last."""
+        return self._margins(
+            LEARNERS[name],
+            LEARNERS[name].grid[-1],
+            *self._prepared(np.arange(len(self.event)), unseen),
+        )
 
     def _prepared(self, rows: np.ndarray, unseen: np.ndarray) -> tuple[np.ndarray, ...]:
         fills = tuple(map(typical, self.columns[rows].T, self.categorical))

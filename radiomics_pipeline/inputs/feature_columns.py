@@ -16,8 +16,12 @@ from radiomics_pipeline.inputs.sources import files_of
 from radiomics_pipeline.inputs.study import Study
 from radiomics_pipeline.inputs.table import Table
 
-# R and spreadsheets turn the hyphens of an image type into full stops or underscores.
-_PYRADIOMICS = re.compile(r"[\w.\-]+_(firstorder|shape|shape2D|glcm|glrlm|glszm|gldm|ngtdm)_\w+")
+# R and spreadsheets change the case and the separators. `Lesion_shape_type` is no feature.
+_PYRADIOMICS = re.compile(
+    r"(.*[\W_])?(original|wavelet\d*|log|lbp|square|squareroot|logarithm|exponential|gradient)"
+    r"[\W_](.*[\W_])?(firstorder|shape|shape2D|glcm|glrlm|glszm|gldm|ngtdm)[\W_]\w.*",
+    re.IGNORECASE,
+)
 _RECORD = (
     "status",
     "message",

@@ -8,6 +8,9 @@ from PIL import Image
 from scipy.special import expit
 
 from radiomics_pipeline import InputError, evaluate, extract, predict, report, train
+from radiomics_pipeline.inputs.feature_columns import feature_columns
+from radiomics_pipeline.inputs.study import Study
+from radiomics_pipeline.inputs.table import Table
 from tests.makers import (
     QUICK,
     ellipse,
@@ -262,3 +265,16 @@ def test_leaving_one_centre_out(rng, tmp_path):
     ):
         with pytest.raises(InputError, match=cause):
             train(table.assign(**change), study=study, leave_one_centre_out=True)
+
+
+def test_which_names_are_pyradiomics():
+    features = [
+        "ORIGINAL_GLCM_IDM",
+        "log.sigma.3.0.mm.3D_firstorder_Mean",
+        "T1 wavelet-LH glszm ZoneEntropy",
+    ]
+    table = Table.of(
+        "t",
+        pd.DataFrame(0, [0], [*features, "Lesion_shape_type", "diagnostics_Mask-original_Size"]),
+    )
+    assert feature_columns(table, Study()) == features
