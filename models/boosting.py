@@ -34,6 +34,15 @@ _FIXED = {
 _DEFAULT = LearnerSettings()
 
 
+class _Booster(xgboost.Booster):
+    """Each round would check the columns' types again, which on a small table takes as long."""
+
+    def _assign_dmatrix_features(self, data: xgboost.DMatrix) -> None:
+        if not hasattr(self, "_checked"):
+            super()._assign_dmatrix_features(data)
+            self._checked = True
+
+
 class _Rows(NamedTuple):
     columns: np.ndarray
     event: np.ndarray
@@ -208,4 +217,7 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
     ) -> xgboost.Booster:
         chosen = {"max_depth": depth, "eta": self.learning_rate, "seed": self.random_state or 0}
         limits = {"monotone_constraints": rows.directions}
-        return xgboost.train(_FIXED | chosen | limits, matrix, rounds)
+        booster = _Booster(_FIXED | chosen | limits, [matrix])
+        for turn in range(rounds):
+            booster.update(matrix, turn)
+        return booster

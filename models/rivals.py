@@ -8,7 +8,7 @@ from models.comparators import LEARNERS, Comparison
 from models.dataset import Dataset
 from models.pipeline import Fitted, fit_learner, fit_pipeline
 from models.resampling import smote
-from models.settings import Recipe
+from models.settings import LearnerSettings, Recipe
 from selection.lasso import SCORE
 
 CLINICAL, RADIOMICS = "Clinical only", "Radiomics only"
@@ -41,8 +41,10 @@ def rival_risks(
                 found[name] = learner.predict_proba(new[names])[:, 1]
         if training.radiomics:
             found[SCORE_ALONE] = expit(new[SCORE].to_numpy())
+        # A few columns have no use for a paper's large grid.
+        plain = without_boruta.model_copy(update={"learner": LearnerSettings()})
         for name, table in training.simple.items():
-            pipeline = fit_pipeline(without_boruta, training.with_columns(table)).pipeline
+            pipeline = fit_pipeline(plain, training.with_columns(table)).pipeline
             found[name] = pipeline.predict_proba(unseen.simple[name])[:, 1]
     if recipe.analyses.comparators:
         model = fitted.pipeline["model"]

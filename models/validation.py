@@ -57,6 +57,7 @@ class Validated:
     model: RiskModel
     folds: list[Fold]
     trials: list[Trial]
+    extra: list[tuple[Fold, Trial]]
     held_out: Sample
     scores: np.ndarray | None
     changed: dict[str, np.ndarray]
@@ -79,11 +80,20 @@ def outer_folds(recipe: Recipe, data: Dataset) -> list[Fold]:
 
 
 def validate(
-    recipe: Recipe, data: Dataset, test: Dataset | None = None, mapper: Mapper = map
+    recipe: Recipe,
+    data: Dataset,
+    test: Dataset | None = None,
+    mapper: Mapper = map,
+    extra: Sequence[Fold] = (),
 ) -> Validated:
-    """Fit the final pipeline and every fold. `mapper` is an ordered, perhaps parallel, `map`."""
-    folds = outer_folds(recipe, data)
-    final, *trials = mapper(partial(_try_fold, recipe, data, test), [None, *folds])
+    """Fit the final pipeline and every fold. `mapper` is an ordered, perhaps parallel, `map`.
+
+    The `extra` folds count in no figure. They come along so that no core waits for the last fit.
+    """
+    folds, plain = outer_folds(recipe, data), recipe.without_analyses()
+    fits = [(recipe, None), *((recipe, it) for it in folds), *((plain, it) for it in extra)]
+    final, *trials = mapper(partial(_try_fold, data, test), fits)
+    trials, others = trials[: len(folds)], list(zip(extra, trials[len(folds) :], strict=True))
     held_out = replace(
         held_out_sample(recipe, data, folds, [each.scored for each in trials]),
         rivals=_by_repeat(folds, [each.rivals for each in trials]),
@@ -96,6 +106,7 @@ def validate(
         final.model,
         folds,
         trials,
+        others,
         held_out,
         scores,
         changed,
@@ -148,7 +159,8 @@ def _by_repeat(folds: list[Fold], parts: list[dict[str, np.ndarray]]) -> dict[st
     }
 
 
-def _try_fold(recipe: Recipe, data: Dataset, test: Dataset | None, fold: Fold | None) -> Trial:
+def _try_fold(data: Dataset, test: Dataset | None, fit: tuple[Recipe, Fold | None]) -> Trial:
+    recipe, fold = fit
     if fold is None:
         return try_on(recipe, data, test, keep=True)
     return try_on(recipe, data.rows(fold.training), data.rows(fold.held_out))

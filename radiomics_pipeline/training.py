@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from models.domain import Domain
-from models.learning_curve import learning_curve
+from models.learning_curve import learning_curve, smaller_folds
 from models.reference import Reference
 from models.statistics.robustness import under_changes
 from models.validation import Mapper, Validated, sample_of, validate
@@ -75,7 +75,10 @@ def train_on(
         cohorts, test = [prepared, other], other.as_test()
 
     data = training.data
-    validated = validate(study, data, test.data if test else None, in_workers(workers, "Fitting"))
+    smaller = smaller_folds(study, data) if study.analyses.learning_curve else []
+    validated = validate(
+        study, data, test.data if test else None, in_workers(workers, "Fitting"), smaller
+    )
     steps, assessed = validated.model, {CROSS_VALIDATION: Assessed(validated.held_out, training)}
     if test is not None and validated.test is not None:
         assessed[TEST] = Assessed(validated.test, test)
@@ -87,9 +90,7 @@ def train_on(
     )
     tables = performance.tables(assessed, steps, in_workers(workers, "Analysing"), more)
     if study.analyses.learning_curve:
-        tables["learning_curve"] = learning_curve(
-            study, data, validated, in_workers(workers, "Learning curve")
-        )
+        tables["learning_curve"] = learning_curve(data, validated)
     tables |= cohort.of_training(cohorts, training, test, validated, study)
     tables |= selection.tables(validated, training, test)
     tables |= explanation.tables(steps, data, validated.held_out)

@@ -7,7 +7,7 @@ import yaml
 
 from models.comparators import LEARNERS, Comparison
 from models.dataset import BATCH, Dataset
-from models.learning_curve import learning_curve
+from models.learning_curve import learning_curve, smaller_folds
 from models.pipeline import fit_pipeline
 from models.resampling import smote
 from models.risk_model import RiskModel
@@ -78,7 +78,12 @@ def test_pure_noise_fools_no_rival_no_test_set_and_no_learning_curve(rng):
             simple={"Size only": features[["x0"]]},
         )
         training = data.rows(np.arange(130))
-        found = validate(everything, training, data.rows(np.arange(130, 180)))
+        found = validate(
+            everything,
+            training,
+            data.rows(np.arange(130, 180)),
+            extra=smaller_folds(everything, training),
+        )
         risks = {"ours": found.held_out.risks, **found.held_out.rivals}
         areas.append(
             {name: area(each[0], training.event) for name, each in risks.items()}
@@ -90,7 +95,7 @@ def test_pure_noise_fools_no_rival_no_test_set_and_no_learning_curve(rng):
                     ]
                 )
             }
-            | {"curve": learning_curve(everything, training, found)["value"].mean()}
+            | {"curve": learning_curve(training, found)["value"].mean()}
         )
     means = pd.DataFrame(areas).mean()
     assert len(means) == 13
