@@ -13,7 +13,7 @@ _TICKS = (0.5, 0.1, 0.9, 0.01, 0.99, 0.25, 0.75, 0.001, 0.999, 0.03, 0.97, 0.05,
 _TICK_GAP = 9
 _MOST_BARS = 12
 _LABEL_LETTERS = 60
-_LETTER_WIDTH = 0.78
+_LETTER_WIDTH = 0.82
 
 
 @dataclass(frozen=True)

@@ -64,3 +64,13 @@ def test_format_1_still_opens_and_gives_its_risks():
     )
     study, _ = resolve_study(FORMAT_1 / "study.yaml")
     assert (study.predictors, study.learner.rounds) == (("Age", "Margin", "Side"), (20, 40))
+
+
+def test_format_2_still_opens_and_gives_its_risks():
+    """Simulated, with descriptors, ComBat and a linear part. Never regenerate them."""
+    folder = FORMAT_1.with_name("format_2")
+    found = predict(folder / "model.zip", folder / "cases.csv")
+    assert found["risk"].tolist() == pytest.approx(
+        pd.read_csv(folder / "cases.csv")["risk"], abs=1e-6
+    )
+    assert resolve_study(folder / "study.yaml")[0].harmonise == "scanner"
