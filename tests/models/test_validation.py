@@ -40,7 +40,14 @@ def noise(rng, rows_each):
     return with_clinical(pd.DataFrame(values).add_prefix("x"), patients % 3 == 0, patients, rng)
 
 
-@pytest.mark.parametrize(("smote", "rows_each"), [(False, 1), (True, 1), (False, 3), (True, 3)])
+@pytest.mark.parametrize(
+    ("smote", "rows_each"),
+    [
+        (False, 1),
+        (True, 3),
+        *(pytest.param(*it, marks=pytest.mark.slow) for it in [(True, 1), (False, 3)]),
+    ],
+)
 def test_pure_noise_gives_an_auc_near_one_half(smote, rows_each, rng):
     areas = []
     for _ in range(8):
@@ -49,6 +56,7 @@ def test_pure_noise_gives_an_auc_near_one_half(smote, rows_each, rng):
     assert 0.44 < np.mean(areas) < 0.56
 
 
+@pytest.mark.slow
 def test_pure_noise_with_copies_descriptors_and_combat(rng):
     areas = []
     for _ in range(8):

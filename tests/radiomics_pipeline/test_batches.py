@@ -112,6 +112,8 @@ def test_an_interrupted_run_loses_nothing_and_leaves_nothing(
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
+        # A shell's background job passes on that it ignores Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     wait_for((tmp_path / "stalled").exists)
     workers = psutil.Process(process.pid).children(recursive=True)
