@@ -56,6 +56,8 @@ DESCRIPTORS = (
 )
 # fmt: on
 DESCRIPTOR_PREFIX = f"original_{SONOGRAPHIC}_"
+# In pixels this is as much the scanner's zoom as the lesion's size, so no model then uses it.
+DIAMETER = DESCRIPTOR_PREFIX + "Diameter"
 
 REDRAWINGS = ("outline shifted", "outline grown", "outline shrunk", "outline smoothed")
 CHANGES = ("zoom", "gain", "gamma", "blur", "speckle", "JPEG", *REDRAWINGS)

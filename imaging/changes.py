@@ -14,7 +14,7 @@ from PIL import Image, ImageFilter
 from imaging.catalogue import CHANGES
 from imaging.io.case import Case
 from imaging.resampling import radius_of, resized, zoomed
-from imaging.scan import Roi, Scan, Unit
+from imaging.scan import Roi, Scan, Unit, corner_of
 
 Random = np.random.Generator
 
@@ -100,7 +100,7 @@ def _redrawn(case: Case, sigma: float, level: float) -> Case:
     mask = case.roi.relative_to(box).to_mask(case.scan.pixels[box].shape)
     blurred = Image.fromarray(mask * np.uint8(255)).filter(ImageFilter.GaussianBlur((across, down)))
     roi = Roi.if_any(np.asarray(blurred) > 255 * level)
-    return case if roi is None else replace(case, roi=roi.moved([side.start for side in box]))
+    return case if roi is None else replace(case, roi=roi.moved(corner_of(box)))
 
 
 def _on_display(case: Case, change: Callable[[np.ndarray], np.ndarray]) -> Case:

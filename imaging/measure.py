@@ -46,11 +46,10 @@ def measure_case(case: Case, settings: ExtractionSettings, engine: Engine) -> Me
         resampled = f"once resampled to {setting.pixel_size} mm, " * (sampled is not case)
         raise CaseError(resampled + error.cause) from error
     values, warnings = [], case.warnings + _one_bin_warning(scan, roi, setting)
-    if settings.for_engine.feature_class:
+    for_engine = settings.for_engine
+    if for_engine.feature_class:
         # Imported late: Numba and pyradiomics are slow to load, and only workers need them.
-        measure = partial(
-            import_module(f"imaging.engines.{engine}").measure, settings=settings.for_engine
-        )
+        measure = partial(import_module(f"imaging.engines.{engine}").measure, settings=for_engine)
         values.append(measure(scan, roi))
         for region in setting.regions:
             own, found = region_of(sampled, region), None
@@ -100,11 +99,7 @@ def _at_pixel_size(case: Case, settings: ExtractionSettings) -> Case:
 def _reach(case: Case, settings: ExtractionSettings, zoom: float = 1) -> float:
     """How far from the lesion a pixel can affect a cropped texture, in the scan's unit."""
     setting, radius = settings.setting, radius_of(case)
-    rings = (
-        it.far * (radius / 100 if it.unit == "%" else 1)
-        for it in setting.regions
-        if it.kind == "ring"
-    )
+    rings = (it.far * it.unit_length(radius) for it in setting.regions if it.kind == "ring")
     step = zoom * max(case.scan.spacing)
     if setting.pixel_size and case.scan.unit is Unit.MILLIMETRE:
         step = setting.pixel_size

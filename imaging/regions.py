@@ -6,7 +6,7 @@ from imaging.errors import CaseError
 from imaging.field import with_field
 from imaging.io.case import Case
 from imaging.resampling import around, radius_of
-from imaging.scan import Roi, Unit
+from imaging.scan import Roi, Unit, corner_of
 from imaging.settings import Region
 
 _ROUNDING = 1 + 1e-9  # thirty pixels of 0.1 mm are 3 mm
@@ -20,13 +20,13 @@ def region_of(case: Case, region: Region) -> Roi | None:
         raise CaseError(
             f"it has no calibration, so no {region.name}. Give the region in % of the radius"
         )
-    unit, spacing = radius_of(case) / 100 if region.unit == "%" else 1.0, case.scan.spacing
+    unit, spacing = region.unit_length(radius_of(case)), case.scan.spacing
     if region.kind == "core":
         depth = distance_transform_edt(np.pad(case.roi.mask, 1), spacing)[
             (slice(1, -1),) * len(spacing)
         ]
         core = Roi.if_any(depth > region.far * unit * _ROUNDING)
-        return core and core.moved([side.start for side in case.roi.box])
+        return core and core.moved(corner_of(case.roi.box))
     near = around(with_field(case), region.far * unit)
     outside = ~binary_fill_holes(near.roi.to_mask(near.scan.pixels.shape))
     distance = distance_transform_edt(outside, spacing)

@@ -55,7 +55,7 @@ def resized(case: Case, spacing: tuple[float, ...]) -> Case:
         raise CaseError(f"the lesion vanishes in pixels of {spacing[-1]:g} {scan.unit}")
     pixels, shown = zoomed(scan.pixels, zooms), case.shown
     if shown is not None:
-        shown = np.ones(pixels.shape, bool) if shown.all() else zoomed(shown, zooms) >= 250
+        shown = zoomed_field(shown, zooms, pixels.shape)
     return replace(
         case,
         scan=Scan(pixels, spacing, scan.unit),
@@ -78,6 +78,11 @@ def zoomed(values: np.ndarray, zooms: tuple[float, ...]) -> np.ndarray:
     picture = Image.fromarray(values if values.dtype == np.uint8 else values.astype(np.float32))
     source = (0, 0, min(columns / zooms[1], picture.width), min(rows / zooms[0], picture.height))
     return np.asarray(picture.resize((columns, rows), Image.Resampling.BILINEAR, source))
+
+
+def zoomed_field(shown: np.ndarray, zooms: tuple[float, ...], shape: tuple[int, ...]) -> np.ndarray:
+    """A new pixel counts as shown only if all that went into it was."""
+    return np.ones(shape, bool) if shown.all() else zoomed(shown, zooms) >= 250
 
 
 def _within(roi: Roi | None, box: Box) -> Roi | None:

@@ -46,6 +46,10 @@ class Region(NamedTuple):
                 return region
         raise ValueError(f"{text} is no region. Write, say, core 30%, ring 3mm or ring 3-6mm")
 
+    def unit_length(self, radius: float) -> float:
+        """One of its units, in those of the lesion's `radius`."""
+        return radius / 100 if self.unit == "%" else 1.0
+
     @property
     def name(self) -> str:
         near = f"{self.near:g}to" if self.near else ""

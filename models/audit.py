@@ -11,12 +11,11 @@ import pandas as pd
 from models.comparators import FOREST, SVM, Comparison
 from models.dataset import BATCH, Dataset
 from models.pipeline import fit_pipeline, radiomics_score, score_of
-from models.predictors import ClinicalEncoder, is_category, typical
+from models.predictors import ClinicalEncoder, completed, is_category
 from models.resampling import Sampler, smote, smote_enn, uncontradicted
 from models.settings import Recipe
 from models.statistics.bootstrap import resample
 from models.statistics.metrics import auc
-from models.trees import filled
 from models.validation import Mapper, outer_folds, try_on
 from selection.agreement import AgreementFilter
 from selection.folds import patient_codes
@@ -132,7 +131,7 @@ def _score_first(recipe: Recipe, data: Dataset) -> tuple[Recipe, Dataset]:
 def _resample_first(sampler: Sampler, recipe: Recipe, data: Dataset) -> tuple[Recipe, Dataset]:
     data = _only_reliable(recipe, data)
     _, columns, categorical = _encoded(data.table)
-    columns = filled(columns, tuple(map(typical, columns.T, categorical)))
+    columns = completed(columns, categorical, columns)
     more, event = smote(columns, data.event, categorical, recipe.seed)
     # A real row keeps its patient, and a synthetic one counts as a new patient.
     patients = np.append(patient_codes(data.patients, len(columns)), range(len(columns), len(more)))

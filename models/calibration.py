@@ -54,6 +54,11 @@ def logistic_intercept(log_odds: np.ndarray, event: np.ndarray, weights: np.ndar
     return shift[:, 0]
 
 
+def prevalence_shift(share: float, prevalence: float | None) -> float:
+    """What to add to log-odds that were fitted to a `share` of events."""
+    return float(logit(prevalence or share) - logit(share))
+
+
 class Winner(NamedTuple):
     place: tuple[int, ...]
     intercept: float

@@ -17,9 +17,8 @@ from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBRFRegressor
 
 from models.calibration import best_calibrated
-from models.predictors import design_matrix, typical
+from models.predictors import completed, design_matrix
 from models.resampling import Sampler
-from models.trees import filled
 from selection.folds import patient_folds
 
 FOREST, SVM = "Random forest", "SVM"
@@ -108,14 +107,13 @@ class Comparison:
         )
 
     def _prepared(self, rows: np.ndarray, unseen: np.ndarray) -> tuple[np.ndarray, ...]:
-        fills = tuple(map(typical, self.columns[rows].T, self.categorical))
-        real = filled(self.columns[rows], fills)
+        own = self.columns[rows]
+        real, unseen = (completed(each, self.categorical, own) for each in (own, unseen))
         training, event = real, self.event[rows]
         if self.sampler is not None:
             training, event = self.sampler(training, event, self.categorical, self.seed)
         training, unseen = (
-            design_matrix(each, self.categorical, real)
-            for each in (training, filled(unseen, fills))
+            design_matrix(each, self.categorical, real) for each in (training, unseen)
         )
         return training, event, unseen
 

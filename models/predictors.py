@@ -59,6 +59,11 @@ def typical(column: np.ndarray, categorical: bool) -> float:
     return float(np.bincount(known.astype(int)).argmax() if categorical else np.median(known))
 
 
+def completed(columns: np.ndarray, categorical: np.ndarray, training: np.ndarray) -> np.ndarray:
+    """With each gap filled by what is `typical` of the `training` rows."""
+    return np.where(np.isnan(columns), list(map(typical, training.T, categorical)), columns)
+
+
 def design_matrix(columns: np.ndarray, categorical: np.ndarray, training: np.ndarray) -> np.ndarray:
     """Z-scores of the numbers, and an indicator for each category of the `training` rows."""
     numbers = standardise(columns[:, ~categorical], *moments(training[:, ~categorical]))

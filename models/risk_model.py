@@ -9,6 +9,7 @@ import pandas as pd
 from scipy.special import expit, logit
 from sklearn.pipeline import Pipeline
 
+from models.calibration import prevalence_shift
 from models.dataset import BATCH
 from models.predictors import Predictor
 from models.risk_groups import group_of
@@ -73,7 +74,7 @@ class RiskModel:
         """A freshly fitted model, moved to the user's prevalence and cut-offs."""
         model = self
         if settings.prevalence is not None:
-            shift = float(logit(settings.prevalence) - logit(self.threshold))
+            shift = prevalence_shift(self.threshold, settings.prevalence)
             low, high = expit(logit(self.cutoffs) + shift).tolist()
             model = replace(self.recalibrated(shift), cutoffs=(low, high))
         threshold = settings.cutoff or settings.prevalence or self.threshold

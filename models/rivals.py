@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
+from models.calibration import prevalence_shift
 from models.comparators import LEARNERS, Comparison
 from models.dataset import Dataset
 from models.pipeline import Fitted, fit_learner, fit_pipeline
@@ -28,14 +29,11 @@ def rival_risks(
     found = {}
     if recipe.analyses.alternatives:
         without_boruta = recipe.with_selection(boruta=False)
-        if training.measured and training.clinical:
+        if training.measured and (clinical := training.clinical):
+            of_image = [name for name in new if name not in clinical]
             for name, own, names in (
-                (CLINICAL, recipe, training.clinical),
-                (
-                    RADIOMICS,
-                    without_boruta,
-                    [name for name in new if name not in training.clinical],
-                ),
+                (CLINICAL, recipe, clinical),
+                (RADIOMICS, without_boruta, of_image),
             ):
                 learner = fit_learner(own, training, offered.of_only(names))
                 found[name] = learner.predict_proba(new[names])[:, 1]
@@ -60,5 +58,5 @@ def rival_risks(
         found |= comparison.risks(LEARNERS, new[kept].to_numpy(np.float64))
     if recipe.risk.prevalence is None:
         return found
-    shift = logit(recipe.risk.prevalence) - logit(training.event.mean())
+    shift = prevalence_shift(training.event.mean(), recipe.risk.prevalence)
     return {name: expit(logit(risks) + shift) for name, risks in found.items()}

@@ -1,9 +1,8 @@
 """Recalibrating a frozen model on a new cohort."""
 
 import numpy as np
-from scipy.special import logit
 
-from models.calibration import recalibrate
+from models.calibration import prevalence_shift, recalibrate
 from models.dataset import Dataset
 from models.risk_model import RiskModel
 from models.settings import Recipe
@@ -19,8 +18,8 @@ def recalibrated(recipe: Recipe, model: RiskModel, data: Dataset) -> tuple[RiskM
     def refitted(rows: np.ndarray) -> RiskModel:
         event = data.event[rows]
         intercept, slope = map(float, recalibrate(log_odds[rows], event))
-        shift = logit(recipe.risk.prevalence or event.mean()) - logit(event.mean())
-        return model.recalibrated(intercept + float(shift), slope)
+        shift = prevalence_shift(event.mean(), recipe.risk.prevalence)
+        return model.recalibrated(intercept + shift, slope)
 
     folds = outer_folds(recipe, data)
     scored = [scored_by(refitted(fold.training), data.rows(fold.held_out)) for fold in folds]

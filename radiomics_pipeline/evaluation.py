@@ -8,6 +8,7 @@ import pandas as pd
 
 from models.reference import Reference
 from models.rivals import ACQUISITION
+from models.statistics import curves, metrics
 from models.statistics.shift import cohort_shift
 from models.updating import recalibrated
 from models.validation import sample_of
@@ -86,13 +87,15 @@ def evaluate_on(
             model.profile, cohort.inputs_of(steps, data), data.patients, study.seed
         ),
         **cohort.batches(part, steps, study.seed),
-        **explanation.tables(steps, data, assessed.sample),
+        **explanation.tables(steps, data, steps.explain(data.table), assessed.sample),
     }
     copy = None
     if update:
         copy, more = _recalibrate(model, part, study)
-        for name in ("performance", "calibration"):
-            tables[name] = pd.concat([tables[name], more[name]], ignore_index=True)
+        for name, table in more.items():
+            tables[name] = pd.concat(
+                [tables[name], table.assign(sample=RECALIBRATED)], ignore_index=True
+            )
 
     predictions = predictions_of(model, assessed)
     return Evaluation(study, model, predictions, tables, copy, prepared)
@@ -105,8 +108,11 @@ def _recalibrate(model: Model, part: Part, study: Study) -> tuple[Model, perform
             "The model ranks this cohort no better than chance, which recalibration cannot mend. "
             "Run without --recalibrate to see the report."
         )
-    tables = performance.tables({RECALIBRATED: Assessed(sample, part)}, steps, map)
-    figures = performance.of_sample(tables, RECALIBRATED)
+    figures = metrics.performance(sample)
+    tables = {
+        "performance": figures.reset_index(names="metric"),
+        "calibration": curves.calibration(sample),
+    }
     reference = Reference.of(sample, len(set(part.patients)), figures)
     copy = replace(model, steps=steps, reference=reference, recalibrated=True)
     return replace(copy, simulated=study.simulated, prevalence=study.risk.prevalence), tables

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from imaging.catalogue import CHANGES, DESCRIPTOR_PREFIX
+from imaging.catalogue import CHANGES, DESCRIPTOR_PREFIX, DIAMETER
 from imaging.scan import Unit
 from models.dataset import BATCH, Dataset
 from models.rivals import ACQUISITION, SIZE
@@ -138,8 +138,7 @@ def _with_images(part: Part, units: Measurements, imaging: Imaging) -> Part:
         context = context._replace(
             scanner=acquisition[["Scanner"]].set_axis([DICOM_SCANNER], axis=1)
         )
-    # In pixels, a diameter is as much the scanner's zoom as the lesion's size.
-    kept = (features.columns != DESCRIPTOR_PREFIX + "Diameter") | (imaging.unit is Unit.MILLIMETRE)
+    kept = (features.columns != DIAMETER) | (imaging.unit is Unit.MILLIMETRE)
     repeats = {name: each[..., kept] for name, each in units.repeats().items()}
     data = replace(
         _with_features(part.data, features.loc[:, kept]),

@@ -111,10 +111,11 @@ def score(
     cohort, inputs, measurements, redrawn = request.cohort, request.clinical, None, None
     notes: list[Note] = [()] * len(inputs)
     if imaging is not None:
+        measured = model.measured
         task = replace(
             imaging.task(),
-            settings=imaging.settings.enough_for(model.measured),
-            changes=REDRAWINGS if model.measured else (),
+            settings=imaging.settings.enough_for(measured),
+            changes=REDRAWINGS if measured else (),
             with_picture=pictures,
         )
         measurements = measure_cohort(cohort, task.cached_in(cache), workers)
@@ -128,8 +129,8 @@ def score(
             versions = (
                 pd.DataFrame(each, columns=features.columns) for each in copies.swapaxes(0, 1)
             )
-            redrawn = steps.risks_of_each(inputs.join(each[model.measured]) for each in versions)
-        inputs = inputs.join(features.reindex(columns=model.measured))
+            redrawn = steps.risks_of_each(inputs.join(each[measured]) for each in versions)
+        inputs = inputs.join(features.reindex(columns=measured))
     elif steps.features:
         blank = inputs[steps.features].isna().all(axis=1)
         notes = [CaseError("it has none of the score's features") if each else () for each in blank]

@@ -92,8 +92,9 @@ def train_on(
     if study.analyses.learning_curve:
         tables["learning_curve"] = learning_curve(data, validated)
     tables |= cohort.of_training(cohorts, training, test, validated, study)
-    tables |= selection.tables(validated, training, test)
-    tables |= explanation.tables(steps, data, validated.held_out)
+    explained = steps.explain(data.table)
+    tables |= selection.tables(validated, training, test, explained.shap)
+    tables |= explanation.tables(steps, data, explained, validated.held_out)
 
     held_out = performance.of_sample(tables, CROSS_VALIDATION)
     model = Model(

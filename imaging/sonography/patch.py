@@ -8,7 +8,7 @@ from contourpy import contour_generator
 
 from imaging.field import with_field
 from imaging.io.case import Case
-from imaging.resampling import around, radius_of, zoomed
+from imaging.resampling import around, radius_of, zoomed, zoomed_field
 
 BESIDE, BELOW = 0.9, 1.3  # how far the neighbourhood reaches, in radii
 POINTS = 128
@@ -60,7 +60,7 @@ class Patch:
         return cls(
             zoomed(grey, zooms),
             cover >= 128,
-            (cover < 128) & (shown.all() or zoomed(shown, zooms) >= 250),
+            (cover < 128) & zoomed_field(shown, zooms, cover.shape),
             None if near.contact is None else zoomed(near.contact.to_mask(shape), zooms) > 0,
             evenly(smoothed(evenly(points, 4 * POINTS), _STEADYING * radius / step), POINTS),
             radius / step,

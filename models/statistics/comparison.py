@@ -67,8 +67,7 @@ def with_reader(sample: Sample, ranks: np.ndarray, levels: Sequence[str]) -> pd.
             return np.column_stack([ours, ours - theirs])
 
         ours = sample.measure(matched).tested({0: sample.class_sizes[0]})
-        sides = np.array([[sample.event], [~sample.event]])
-        theirs = sample.shares(np.array([[calls], [~calls]]), sides)
+        theirs = _sensitivity_and_specificity(sample, calls[None])
         negative = _summary(sample.rows(~calls))
         records.append(
             {"positive_from": levels[int(rank)]}
@@ -91,6 +90,12 @@ def by_subgroup(sample: Sample, subgroups: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(records)
 
 
+def _sensitivity_and_specificity(sample: Sample, positive: np.ndarray) -> pd.DataFrame:
+    return sample.shares(
+        np.array([positive, ~positive]), np.array([[sample.event], [~sample.event]])
+    )
+
+
 def _summary(sample: Sample) -> dict[str, float]:
     def overall(risk: np.ndarray, event: np.ndarray, weights: np.ndarray) -> np.ndarray:
         return np.column_stack([auc(risk, event, weights), weights @ event / (weights @ risk)])
@@ -98,8 +103,7 @@ def _summary(sample: Sample) -> dict[str, float]:
     figures = sample.measure(overall).frame({0: min(sample.class_sizes)})
     if not has_both_classes(sample):
         figures[:] = np.nan
-    sides = np.array([[sample.event], [~sample.event]])
-    calls = sample.shares(np.array([sample.positive, ~sample.positive]), sides)
+    calls = _sensitivity_and_specificity(sample, sample.positive)
     return (
         {"rows": len(sample.event), "events": int(sample.event.sum())}
         | named("auc", figures.iloc[0])

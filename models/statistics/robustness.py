@@ -1,7 +1,6 @@
 """How held-out results hold when the images are changed."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -18,7 +17,7 @@ def under_changes(sample: Sample, changed: Mapping[str, np.ndarray]) -> pd.DataF
     """Each change's figures, its paired `auc_change`, and the mean of how far a risk moved."""
     before, records = sample.measure(of_risks), []
     for change, risks in {UNCHANGED: sample.risks, **changed}.items():
-        after = replace(sample, risks=risks).measure(of_risks)
+        after = before if change == UNCHANGED else sample.measure(of_risks, risks)
         figures, record = after.frame().set_axis(OF_RISKS), dict[str, float]()
         for name in _FIGURES:
             record |= named(name, figures.loc[name])

@@ -5,7 +5,7 @@ import pandas as pd
 
 from models.dataset import Dataset
 from models.pipeline import score_of
-from models.predictors import design_matrix, is_category, typical
+from models.predictors import completed, design_matrix, is_category
 from models.reference import Summary
 from models.risk_model import RiskModel
 from models.rivals import ACQUISITION
@@ -13,7 +13,6 @@ from models.statistics import agreement
 from models.statistics.baseline import baseline
 from models.statistics.batch_effect import batch_effect
 from models.statistics.sample_size import cox_snell, patients_needed
-from models.trees import filled
 from models.validation import Validated
 from radiomics_pipeline.analysis.performance import MOST_LEVELS, Tables, in_levels
 from radiomics_pipeline.inputs.study import Study
@@ -42,7 +41,7 @@ def of_training(
     if test is not None:
         both = pd.concat([_with_outcome(each.data) for each in (training, test)], ignore_index=True)
         in_test = np.arange(len(both)) >= len(data.event)
-        patients = np.char.add(in_test.astype(str), np.append(training.patients, test.patients))
+        patients = np.append(training.patients, test.patients)
         found["baseline_test"] = baseline(both, in_test, patients)
     if "second_reading" in data.repeats:
         features, second = data.table[data.measured], data.repeats["second_reading"]
@@ -109,7 +108,7 @@ def batches(part: Part, model: RiskModel, seed: int) -> Tables:
     if column is None:
         return {}
     values, categorical = model.values(data.table), np.array(model.trees.categorical)
-    values = filled(values, tuple(map(typical, values.T, categorical)))
+    values = completed(values, categorical, values)
     spaces = {"The model's predictors": design_matrix(values, categorical, values)}
     if data.radiomics:
         spaces = {"All image features": data.table[list(data.radiomics)].to_numpy()} | spaces

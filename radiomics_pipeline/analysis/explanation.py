@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from models.dataset import Dataset
-from models.risk_model import RiskModel
+from models.risk_model import Explanation, RiskModel
 from models.statistics.bootstrap import resample
 from models.statistics.sample import Sample
 from radiomics_pipeline.analysis.performance import Tables, in_levels
@@ -15,9 +15,8 @@ _MOST_ROWS = 600
 _SANKEY_PREDICTORS, _SANKEY_LEVELS = 4, 4
 
 
-def tables(model: RiskModel, data: Dataset, sample: Sample) -> Tables:
+def tables(model: RiskModel, data: Dataset, found: Explanation, sample: Sample) -> Tables:
     """The Sankey plot's calls are those of the `sample`, which holds the same rows."""
-    found = model.explain(data.table)
     sizes = np.abs(found.shap)
     order = np.argsort(-sizes.mean(axis=0), kind="stable")
     importance = resample(

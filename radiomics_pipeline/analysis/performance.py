@@ -72,6 +72,12 @@ def of_sample(tables: Tables, label: str) -> pd.DataFrame:
     return table[table["sample"] == label].set_index("metric")[["value", "low", "high"]]
 
 
+def rows_of(tables: Tables, name: str, sample: str | None = None) -> list[Mapping[str, Any]]:
+    """A table's rows, or one sample's; none if that analysis did not run."""
+    rows = tables[name].to_dict("records") if name in tables else []
+    return [row for row in rows if sample is None or row["sample"] == sample]
+
+
 def as_metrics(tables: Tables, samples: Mapping[str, str]) -> dict[str, Any]:
     """For `metrics.json`, in which an undefined figure is null."""
     found = {key: of_sample(tables, label) for key, label in samples.items()}

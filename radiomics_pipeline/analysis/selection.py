@@ -23,9 +23,9 @@ _STEPS = {
 }
 
 
-def tables(validated: Validated, training: Part, test: Part | None) -> Tables:
+def tables(validated: Validated, training: Part, test: Part | None, shap: np.ndarray) -> Tables:
     pipeline, score = validated.pipeline, score_of(validated.pipeline)
-    found = {"predictors": _predictors(validated, training)}
+    found = {"predictors": _predictors(validated, training, shap)}
     if "boruta" in pipeline.named_steps:
         boruta = pipeline["boruta"]
         rounds = pd.DataFrame(boruta.importances_, columns=boruta.feature_names_in_)
@@ -119,17 +119,17 @@ def _frequency(validated: Validated, score: RadiomicsScore) -> pd.DataFrame:
     return table.assign(folds=len(validated.trials), in_final_score=in_final)
 
 
-def _predictors(validated: Validated, training: Part) -> pd.DataFrame:
+def _predictors(validated: Validated, training: Part, shap: np.ndarray) -> pd.DataFrame:
     pipeline, model, data = validated.pipeline, validated.model, training.data
     names = pipeline["predictors"].get_feature_names_out().tolist()
-    shap = np.abs(model.explain(data.table).shap).mean(axis=0)
-    importance = {each.name: value for each, value in zip(model.predictors, shap, strict=True)}
+    sizes = np.abs(shap).mean(axis=0)
+    importance = {each.name: value for each, value in zip(model.predictors, sizes, strict=True)}
     kept = Counter(each.name for trial in validated.trials for each in trial.model.predictors)
-    clinical = {name: data.table[name] for name in data.direct}
+    clinical, gaps = dict(data.table[data.clinical].items()), data.table[data.direct].isna().sum()
     described = {
         "predictor": names,
-        "kind": [_kind(clinical[name] if name in data.clinical else None) for name in names],
-        "missing": [clinical[name].isna().sum() if name in clinical else 0 for name in names],
+        "kind": [_kind(clinical.get(name)) for name in names],
+        "missing": [gaps.get(name, 0) for name in names],
         "boruta": pipeline["boruta"].decisions_ if "boruta" in pipeline.named_steps else "not run",
         "folds_kept": [kept[name] for name in names],
         "mean_abs_shap": [importance.get(name, np.nan) for name in names],

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 import pandas as pd
 
-from imaging.catalogue import DESCRIPTOR_PREFIX
+from imaging.catalogue import DESCRIPTOR_PREFIX, DIAMETER
 from imaging.scan import Unit
 from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import InputError, Problems, did_you_mean
@@ -76,7 +76,7 @@ def is_bookkeeping(name: str) -> bool:
 
 
 def read_features(table: Table, names: list[str], study: Study, problems: Problems) -> pd.DataFrame:
-    """Our own tables record their unit, which must be one. In pixels, a diameter says little."""
+    """Our own tables record their unit, which must be one."""
     units = (
         set(cells.texts(table, "pixel_unit")) if names and "pixel_unit" in table.origins else set()
     )
@@ -85,7 +85,7 @@ def read_features(table: Table, names: list[str], study: Study, problems: Proble
         problems.add(
             table.error("pixel_unit", cells.texts(table, "pixel_unit").index(Unit.PIXEL), cause)
         )
-    unwanted = {DESCRIPTOR_PREFIX + "Diameter"} if Unit.PIXEL in units else set()
+    unwanted = {DIAMETER} if Unit.PIXEL in units else set()
     if not study.extraction.descriptors:  # as in a published recipe
         unwanted |= {name for name in names if name.startswith(DESCRIPTOR_PREFIX)}
     columns = {name: cells.numbers(table, name, problems) for name in names if name not in unwanted}

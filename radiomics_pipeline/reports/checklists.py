@@ -8,7 +8,7 @@ from typing import NamedTuple
 import pandas as pd
 
 from models.rivals import ACQUISITION, CLINICAL, SIZE
-from radiomics_pipeline.analysis.performance import CROSS_VALIDATION, of_sample
+from radiomics_pipeline.analysis.performance import CROSS_VALIDATION, of_sample, rows_of
 from radiomics_pipeline.errors import listed
 from radiomics_pipeline.reports.methods import Methods
 from radiomics_pipeline.reports.wording import interval, p_value, predictor_name
@@ -79,12 +79,9 @@ def checklists(run: Run, methods: Methods) -> pd.DataFrame:
 def _from_the_run(run: Run, methods: Methods) -> Iterator[Topic]:
     tables, has_images = run.tables, bool(run.training.data.measured)
     results = of_sample(tables, CROSS_VALIDATION).to_dict("index")
-    compared = tables.get("comparison", pd.DataFrame(columns=["sample"]))
-    rivals = {
-        it["model"]: it for it in compared.to_dict("records") if it["sample"] == CROSS_VALIDATION
-    }
+    rivals = {row["model"]: row for row in rows_of(tables, "comparison", CROSS_VALIDATION)}
     size = tables["sample_size"].sort_values("needed").iloc[-1]
-    grouped = [*dict.fromkeys(tables["subgroups"]["column"])] if "subgroups" in tables else []
+    grouped = [*dict.fromkeys(row["column"] for row in rows_of(tables, "subgroups"))]
     centres, scanners = run.training.context.centre, run.training.context.scanner
 
     def topic(
@@ -114,7 +111,7 @@ def _from_the_run(run: Run, methods: Methods) -> Iterator[Topic]:
     )
     shortcuts += [
         f"{row['space']} by {row['by']}: p {p_value(row['p'])}."
-        for row in tables.get("pca_test", pd.DataFrame()).to_dict("records")
+        for row in rows_of(tables, "pca_test")
     ]
     shortcuts += filter(None, [methods.harmonisation()])
     makes = listed(

@@ -1,7 +1,6 @@
 """What should worry a reader, the gravest first."""
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ from radiomics_pipeline.analysis.performance import (
     TEST,
     Tables,
     of_sample,
+    rows_of,
 )
 from radiomics_pipeline.errors import counted, listed
 from radiomics_pipeline.evaluation import Evaluation
@@ -55,11 +55,6 @@ def of_evaluation(found: Evaluation) -> list[str]:
     ]
 
 
-def _rows(tables: Tables, name: str, sample: str | None = None) -> list[Mapping[str, Any]]:
-    rows = tables[name].to_dict("records") if name in tables else []
-    return [row for row in rows if sample is None or row["sample"] == sample]
-
-
 def _of_risks(tables: Tables, sample: str, where: str) -> Iterator[str]:
     found = of_sample(tables, sample).to_dict("index")
     auc, slope, intercept = (
@@ -74,7 +69,7 @@ def _of_risks(tables: Tables, sample: str, where: str) -> Iterator[str]:
     if intercept["high"] < 0 or intercept["low"] > 0:
         fault = "high" if intercept["high"] < 0 else "low"
         yield f"{where}, risks are too {fault} on average: intercept {interval(intercept)}."
-    rows = _rows(tables, "subgroups", sample)
+    rows = rows_of(tables, "subgroups", sample)
     if worse := [
         f"{predictor_name(it['column'])} {it['level']}"
         for it in rows
@@ -84,7 +79,7 @@ def _of_risks(tables: Tables, sample: str, where: str) -> Iterator[str]:
 
 
 def _of_rivals(tables: Tables) -> Iterator[str]:
-    rivals = {row["model"]: row for row in _rows(tables, "comparison", CROSS_VALIDATION)}
+    rivals = {row["model"]: row for row in rows_of(tables, "comparison", CROSS_VALIDATION)}
     if ACQUISITION in rivals and rivals[ACQUISITION]["auc_low"] > 0.5:
         yield (
             "How the images were taken alone gives an AUC of "
@@ -97,24 +92,20 @@ def _of_rivals(tables: Tables) -> Iterator[str]:
                 f"No gain over {what} alone has been shown: "
                 f"{interval(rivals[name], 'gain', '+.3f')}."
             )
-    better = (
-        [
-            name
-            for name, row in rivals.items()
-            if row["gain"] < 0 and row["gain_p_holm"] < _SIGNIFICANT
-        ]
-        if rivals
-        else []
-    )
+    better = [
+        name
+        for name, row in rivals.items()
+        if row["gain"] < 0 and row["gain_p_holm"] < _SIGNIFICANT
+    ]
     if better:
         yield f"These did better on the same folds: {listed([name.lower() for name in better])}."
-    for row in _rows(tables, "reader_auc", CROSS_VALIDATION)[1:]:
+    for row in rows_of(tables, "reader_auc", CROSS_VALIDATION)[1:]:
         if row["gain_high"] < 0:
             yield f"The reader did better than the model: AUC {interval(row, 'auc')}."
 
 
 def _of_batches(tables: Tables) -> Iterator[str]:
-    for row in _rows(tables, "pca_test")[-1:]:
+    for row in rows_of(tables, "pca_test")[-1:]:
         if row["p"] < _SIGNIFICANT:
             yield (
                 f"The model's predictors differ by {predictor_name(row['by']).lower()}, which "
@@ -129,7 +120,7 @@ def _of_fit(run: Run) -> Iterator[str]:
         yield (
             "Boruta found no predictor better than noise. The best was kept, to fit a model at all."
         )
-    for row in sorted(_rows(tables, "robustness"), key=lambda it: it["auc_change"])[:1]:
+    for row in sorted(rows_of(tables, "robustness"), key=lambda it: it["auc_change"])[:1]:
         if row["auc_change"] < -_FRAGILE:
             yield f"A simulated change ({row['change']}) costs it {-row['auc_change']:.3f} of AUC."
     if len(run.validated.held_out.risks) == 1:
@@ -148,7 +139,7 @@ def _of_fit(run: Run) -> Iterator[str]:
             f"It fits its training rows far better (AUC {apparent:.2f}) than new ones "
             f"({held_out:.2f})."
         )
-    terms = [row for row in _rows(tables, "selection_frequency") if row["in_final_score"]]
+    terms = [row for row in rows_of(tables, "selection_frequency") if row["in_final_score"]]
     rare = sum(2 * row["folds_kept"] < row["folds"] for row in terms)
     if 2 * rare > len(terms):
         yield (
@@ -167,7 +158,7 @@ def _of_fit(run: Run) -> Iterator[str]:
 
 
 def _of_test_size(tables: Tables) -> Iterator[str]:
-    for row in _rows(tables, "flow"):
+    for row in rows_of(tables, "flow"):
         if (row["kind"], row["step"]) == ("end", TEST):
             events, others = int(row["events"]), int(row["rows"] - row["events"])
             if min(events, others) < EVENTS_TO_VALIDATE:

@@ -30,10 +30,8 @@ def samples(table: pd.DataFrame) -> Iterator[tuple[pd.DataFrame, dict[str, Any]]
         yield rows, {"label": name, "color": NEUTRAL if "apparent" in name else PALETTE[index]}
 
 
-def unit_square(
-    across: str, up: str, *, diagonal: bool = True, height: float = 3.5
-) -> tuple[Figure, Axes]:
-    figure, ax = single(HALF, height)
+def unit_square(across: str, up: str, *, diagonal: bool = True) -> tuple[Figure, Axes]:
+    figure, ax = single(HALF, 3.5)
     if diagonal:
         ax.plot([0, 1], [0, 1], color=NEUTRAL, lw=0.7, ls=":")
     ax.set(xlim=(-0.02, 1.02), ylim=(-0.02, 1.02), xlabel=across, ylabel=up)
