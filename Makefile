@@ -1,5 +1,6 @@
 PYTHON ?= python3
 ORACLE_PYTHON ?= python3.11
+PEER_PYTHON ?= python3.12
 BIN := .venv/bin
 ORACLE := .venv-oracle
 
@@ -24,7 +25,7 @@ lint: .venv/.dev-installed
 oracle: .venv/.dev-installed $(ORACLE)/.installed
 	$(BIN)/pytest -m oracle
 
-benchmark: .venv/.dev-installed $(ORACLE)/.installed
+benchmark: .venv/.dev-installed $(ORACLE)/.installed .venv-peer/.installed
 	$(BIN)/python -m benchmarks $(ONLY)
 
 constraints: .venv/.dev-installed
@@ -33,7 +34,7 @@ constraints: .venv/.dev-installed
 		--no-header --no-annotate --quiet -o constraints.txt
 
 clean:
-	rm -rf .venv $(ORACLE) build radpipe-demo
+	rm -rf .venv $(ORACLE) .venv-peer build radpipe-demo
 
 .venv/.installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -52,4 +53,10 @@ $(ORACLE)/.installed: tests/oracles/requirements.txt .venv/.dev-installed
 	$(BIN)/pip install --quiet -c $< setuptools wheel cython
 	$(BIN)/pip install --quiet -c $< --no-build-isolation --no-deps --no-cache-dir --upgrade \
 		--target $(ORACLE)/engines pyradiomics pymrmr pykwalify ruamel.yaml six
+	touch $@
+
+# pictologics, for the benchmarks only. Its first import compiles for minutes.
+.venv-peer/.installed:
+	$(PEER_PYTHON) -m venv .venv-peer
+	.venv-peer/bin/pip install --quiet pictologics==0.9.0
 	touch $@

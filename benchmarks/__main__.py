@@ -5,10 +5,24 @@ from pathlib import Path
 
 import loky
 
-from benchmarks import batches, checks, extraction, learning, start_up, studies, transfer
+from benchmarks import (
+    batches,
+    checks,
+    extraction,
+    learning,
+    peer,
+    start_up,
+    studies,
+    transfer,
+    volumes,
+)
 
 BENCHMARKS = {
     "engine": extraction.in_memory,
+    "volumes": volumes.against_pyradiomics,
+    "maps": volumes.maps_against_pyradiomics,
+    "peer": peer.against_pictologics,
+    "memory": volumes.memory_of_a_large_ct,
     "extract": extraction.whole_command,
     "batches": batches.growth_reruns_and_cores,
     "check": checks.alarms,

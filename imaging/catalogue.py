@@ -40,11 +40,65 @@ FEATURES: dict[str, tuple[str, ...]] = {
         "SmallAreaLowGrayLevelEmphasis", "ZoneEntropy", "ZonePercentage", "ZoneVariance",
     ),
     "ngtdm": ("Busyness", "Coarseness", "Complexity", "Contrast", "Strength"),
+    "shape": (
+        "Elongation", "Flatness", "LeastAxisLength", "MajorAxisLength", "Maximum2DDiameterColumn",
+        "Maximum2DDiameterRow", "Maximum2DDiameterSlice", "Maximum3DDiameter", "MeshVolume",
+        "MinorAxisLength", "Sphericity", "SurfaceArea", "SurfaceVolumeRatio", "VoxelVolume",
+    ),
     "shape2D": (
         "Elongation", "MajorAxisLength", "MaximumDiameter", "MeshSurface", "MinorAxisLength",
         "Perimeter", "PerimeterSurfaceRatio", "PixelSurface", "Sphericity",
     ),
 }
+
+# What IBSI adds to those classes. Without `ibsi`, each is computed only if it is named.
+IBSI_FEATURES: dict[str, tuple[str, ...]] = {
+    "firstorder": (
+        "CoefficientOfVariation", "MedianAbsoluteDeviation", "QuartileCoefficientOfDispersion",
+    ),
+    "glcm": ("Dissimilarity", "SumVariance"),
+    "gldm": ("DependenceEnergy", "DependencePercentage", "GrayLevelNonUniformityNormalized"),
+    "shape": ("Asphericity", "Compactness1", "Compactness2", "SphericalDisproportion"),
+}
+_ONLY_IF_NAMED = {
+    "firstorder": ("StandardDeviation",),
+    "glcm": ("Homogeneity1", "Homogeneity2"),
+    "shape2D": ("SphericalDisproportion",),
+}
+IBSI_CLASSES: dict[str, tuple[str, ...]] = {
+    "gldzm": (
+        "GrayLevelNonUniformity", "GrayLevelNonUniformityNormalized", "GrayLevelVariance",
+        "HighGrayLevelZoneEmphasis", "LargeDistanceEmphasis", "LargeDistanceHighGrayLevelEmphasis",
+        "LargeDistanceLowGrayLevelEmphasis", "LowGrayLevelZoneEmphasis", "SmallDistanceEmphasis",
+        "SmallDistanceHighGrayLevelEmphasis", "SmallDistanceLowGrayLevelEmphasis",
+        "ZoneDistanceEntropy", "ZoneDistanceNonUniformity", "ZoneDistanceNonUniformityNormalized",
+        "ZoneDistanceVariance", "ZonePercentage",
+    ),
+    "histogram": (
+        "10Percentile", "90Percentile", "CoefficientOfVariation", "Entropy", "InterquartileRange",
+        "Kurtosis", "Maximum", "Mean", "MeanAbsoluteDeviation", "Median", "MedianAbsoluteDeviation",
+        "Minimum", "QuartileCoefficientOfDispersion", "Range", "RobustMeanAbsoluteDeviation",
+        "Skewness", "Uniformity", "Variance", "Mode", "MaximumGradient", "MaximumGradientLevel",
+        "MinimumGradient", "MinimumGradientLevel",
+    ),
+    "ivh": (
+        "VolumeAtIntensity10", "VolumeAtIntensity90", "VolumeDifference", "IntensityAtVolume10",
+        "IntensityAtVolume90", "IntensityDifference",
+    ),
+    "local": ("LocalPeak", "GlobalPeak"),
+    "morphology": (
+        "VolumeDensityBox", "AreaDensityBox", "VolumeDensityEllipsoid", "AreaDensityEllipsoid",
+        "VolumeDensityConvexHull", "AreaDensityConvexHull", "CentreOfMassShift",
+        "IntegratedIntensity", "MoranI", "GearyC",
+    ),
+}
+COMPUTED = IBSI_CLASSES | {
+    name: (*features, *IBSI_FEATURES.get(name, ()), *_ONLY_IF_NAMED.get(name, ()))
+    for name, features in FEATURES.items()
+}
+# These describe the outline, so they are measured once, and not on each derived image.
+SHAPE_CLASSES = ("shape", "shape2D", "morphology")
+MAPPED_CLASSES = tuple(name for name in FEATURES if name not in SHAPE_CLASSES)
 
 # Our own class, which pyradiomics lacks. `Contact` needs a second label.
 SONOGRAPHIC = "sonographic"

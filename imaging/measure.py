@@ -1,8 +1,8 @@
 """One case, from its pixels to its features."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 from importlib import import_module
@@ -13,10 +13,11 @@ from imaging.changes import changed
 from imaging.errors import CaseError
 from imaging.field import with_field
 from imaging.io.case import Case
-from imaging.preprocess import preprocess
+from imaging.measurement import Measurement
+from imaging.preprocessing.steps import Prepared, prepare
 from imaging.regions import region_of
 from imaging.resampling import around, radius_of, resized
-from imaging.scan import Roi, Scan, Unit
+from imaging.scan import Unit
 from imaging.settings import ExtractionSettings, Setting
 from imaging.sonography.descriptors import describe
 from imaging.sonography.patch import BELOW, BESIDE
@@ -30,49 +31,58 @@ class Engine(StrEnum):
     PYRADIOMICS = "pyradiomics"
 
 
-@dataclass(frozen=True)
-class Measurement:
-    values: np.ndarray  # in the order of `ExtractionSettings.columns`
-    warnings: tuple[str, ...] = ()
-
-
-def measure_case(case: Case, settings: ExtractionSettings, engine: Engine) -> Measurement:
-    setting, is_flat = settings.setting, case.scan.pixels.ndim == 2
-    case = with_field(case) if settings.descriptors or setting.regions else case
+def prepare_case(case: Case, settings: ExtractionSettings) -> tuple[Case, Prepared]:
+    """The case in the study's pixels, and what is measured of it."""
     sampled = _at_pixel_size(case, settings)
     try:
-        scan, roi = preprocess(sampled.scan, sampled.roi, setting)
+        return sampled, prepare(sampled, settings)
     except CaseError as error:
-        resampled = f"once resampled to {setting.pixel_size} mm, " * (sampled is not case)
+        resampled = f"once resampled to {settings.setting.pixel_size} mm, " * (sampled is not case)
         raise CaseError(resampled + error.cause) from error
-    values, warnings = [], case.warnings + _one_bin_warning(scan, roi, setting)
-    for_engine = settings.for_engine
-    if for_engine.feature_class:
+
+
+def measure_case(
+    case: Case,
+    settings: ExtractionSettings,
+    engine: Engine,
+    inspect: Callable[[Prepared], None] | None = None,
+) -> Measurement:
+    """`inspect` is shown the lesion as it is about to be measured."""
+    setting, dimensions = settings.setting, case.scan.pixels.ndim
+    plan, descriptors = settings.plan(dimensions), settings.descriptors * (dimensions == 2)
+    case = with_field(case) if descriptors or setting.regions else case
+    sampled, prepared = prepare_case(case, settings)
+    if inspect is not None:
+        inspect(prepared)
+    values, absent = [], ()
+    warnings = case.warnings + plan.left_out + _one_bin_warning(prepared, setting)
+    if plan.shapes or any(image.prefixes for image in plan.images):
         # Imported late: Numba and pyradiomics are slow to load, and only workers need them.
-        measure = partial(import_module(f"imaging.engines.{engine}").measure, settings=for_engine)
-        values.append(measure(scan, roi))
+        measure = partial(import_module(f"imaging.engines.{engine}").measure, settings=settings)
+        lesion = measure(prepared)
+        values, warnings, absent = [lesion.values], warnings + lesion.warnings, lesion.absent
         for region in setting.regions:
             own, found = region_of(sampled, region), None
             with suppress(CaseError):
-                found = own and measure(*preprocess(sampled.scan, own, setting))
+                if own is not None:
+                    found = measure(prepare(replace(sampled, roi=own, drawing=None), settings))
             if found is None:
                 warnings += (f"too little is left of its {region.name} to measure",)
-            values.append(np.full(len(values[0]), np.nan) if found is None else found)
-    if is_flat and settings.descriptors:
-        values.append(describe(case, settings.descriptors))
-    if not is_flat:
-        warnings += ("it is a volume, which gets no shape features",)
-    if not values:
-        raise CaseError("it is a volume, and the settings ask only for what an image has")
-    return Measurement(np.concatenate(values), warnings)
+            values.append(np.full(len(values[0]), np.nan) if found is None else found.values)
+    if descriptors:
+        values.append(describe(case, descriptors))
+    if not values and settings.feature_class and settings.image_type:
+        why = "; ".join(plan.left_out) or "a volume has no sonographic descriptors"
+        raise CaseError(f"the settings ask for nothing that it has: {why}")
+    return Measurement(np.concatenate([[], *values]), warnings, absent)
 
 
 def measure_copies(
     case: Case, settings: ExtractionSettings, changes: Sequence[str], seed: int
 ) -> np.ndarray:
     """(changes, features) of a 2D case; NaN for a copy that cannot be measured."""
-    case = with_field(case)
-    if settings.setting.pre_crop:  # or some filters depend on the whole picture
+    case = replace(with_field(case), drawing=None)
+    if _needs_only_surroundings(settings.setting):
         radius, reach = radius_of(case), _ROOM_TO_CHANGE * _reach(case, settings, zoom=2)
         beside, below = (max(_ROOM_TO_CHANGE * each * radius, reach) for each in (BESIDE, BELOW))
         case = around(case, beside, below=below)
@@ -92,8 +102,15 @@ def _at_pixel_size(case: Case, settings: ExtractionSettings) -> Case:
             f"its pixels are {width:g} mm, too far from the study's {size:g} mm for their "
             "textures to be compared. Check its spacing"
         )
-    near = around(case, _reach(case, settings)) if settings.setting.pre_crop else case
+    near = (
+        around(case, _reach(case, settings)) if _needs_only_surroundings(settings.setting) else case
+    )
     return resized(near, (size, size))
+
+
+def _needs_only_surroundings(setting: Setting) -> bool:
+    """Or else a filter, the normalisation or the resampling grid depends on the whole picture."""
+    return setting.pre_crop and not (setting.normalize or setting.resampled_pixel_spacing)
 
 
 def _reach(case: Case, settings: ExtractionSettings, zoom: float = 1) -> float:
@@ -106,10 +123,11 @@ def _reach(case: Case, settings: ExtractionSettings, zoom: float = 1) -> float:
     return max(rings, default=0) + (setting.pad_distance + 2) * step
 
 
-def _one_bin_warning(scan: Scan, roi: Roi, setting: Setting) -> tuple[str, ...]:
-    voxels = scan.pixels[roi.box][roi.mask]
+def _one_bin_warning(prepared: Prepared, setting: Setting) -> tuple[str, ...]:
+    voxels = prepared.scan.at(prepared.roi.box)[prepared.roi.mask]
     low, high, width = float(voxels.min()), float(voxels.max()), setting.bin_width
-    if setting.bin_count is not None or low // width != high // width:
+    origin = (*setting.kept_range, low)[0] if setting.ibsi else 0
+    if setting.bin_count is not None or (low - origin) // width != (high - origin) // width:
         return ()
     return (
         f"the lesion's values, {low:g} to {high:g}, fall in one bin of width {width:g}, "

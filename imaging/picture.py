@@ -1,14 +1,14 @@
 """A lesion as a small picture that is safe to show."""
 
 import io
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 from contourpy import contour_generator
 from PIL import Image
 
 from imaging.io.case import Case
-from imaging.scan import Roi, Unit, crop
+from imaging.scan import Box, Roi, Scan, Unit, crop
 
 # Scanners burn names into the frame's border, so little of the surroundings is kept.
 _MARGIN_SHARE, _LEAST_MARGIN, _MOST_MARGIN = 0.12, 6, 20
@@ -25,6 +25,8 @@ class Picture:
     columns: int
     spacing: tuple[float, ...]
     unit: Unit
+    lesion_box: Box
+    overlays: dict[str, bytes] = field(default_factory=dict)  # PNGs of that box, by column
 
 
 def picture_of(case: Case) -> Picture:
@@ -47,13 +49,13 @@ def picture_of(case: Case) -> Picture:
     image.save(buffer, "JPEG", quality=92)
     rows, columns = scan.pixels.shape
     outline = _outline(roi.to_mask((rows, columns)))
-    return Picture(buffer.getvalue(), outline, rows, columns, scan.spacing, scan.unit)
+    return Picture(buffer.getvalue(), outline, rows, columns, scan.spacing, scan.unit, roi.box)
 
 
 def _widest_slice(case: Case) -> Case:
     scan, roi = case.scan, case.roi
     depth = int(roi.mask.sum(axis=(1, 2)).argmax())
-    plane = replace(scan, pixels=scan.pixels[roi.box[0].start + depth], spacing=scan.spacing[1:])
+    plane = Scan(scan.pixels[roi.box[0].start + depth], scan.spacing[1:], scan.unit)
     return Case(plane, Roi(roi.box[1:], roi.mask[depth]))
 
 

@@ -40,6 +40,7 @@ def around(case: Case, reach: float, *, below: float | None = None) -> Case:
         shown=None if case.shown is None else case.shown[tuple(box)],
         contact=_within(case.contact, tuple(box)),
         colour_of=None,
+        drawing=None,
     )
 
 
@@ -64,6 +65,7 @@ def resized(case: Case, spacing: tuple[float, ...]) -> Case:
         shown=shown,
         contact=case.contact and outline(case.contact),
         colour_of=None,
+        drawing=None,
     )
 
 

@@ -1,12 +1,15 @@
 """An image with its geometry, and the lesion outlined on it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
+
+from imaging.grid import Grid
 
 Box = tuple[slice, ...]
 
@@ -18,16 +21,41 @@ class Unit(StrEnum):
 
 @dataclass(frozen=True)
 class Scan:
-    """A whole frame of grey values. `spacing` follows the array's axes: (row, column) in 2D."""
+    """A whole frame of grey values. `spacing` follows the array's axes: (row, column) in 2D.
+
+    Attributes
+    ----------
+    grid
+        Where it lies in the patient, if its file says.
+    rescale
+        A rising map that is still to be applied to `pixels`. `at` does so, to just the part
+        that is needed: a whole CT in double precision takes a gigabyte.
+    """
 
     pixels: np.ndarray
     spacing: tuple[float, ...]
     unit: Unit
+    grid: Grid | None = None
+    rescale: Callable[[np.ndarray], np.ndarray] | None = None
+
+    def at(self, index: Any) -> np.ndarray:
+        return self.pixels[index] if self.rescale is None else self.rescale(self.pixels[index])
+
+    @cached_property
+    def peak(self) -> float:
+        """The largest absolute value."""
+        ends = np.array([self.pixels.min(), self.pixels.max()], np.float64)
+        return float(np.abs(ends if self.rescale is None else self.rescale(ends)).max())
+
+    @property
+    def placed(self) -> Grid:
+        return self.grid or Grid.upright(self.pixels.shape, self.spacing)
 
     def in_pixel_units(self) -> Self:
         """Forget the calibration but keep the pixels' shape: a column is one unit wide."""
         spacing = tuple(step / self.spacing[-1] for step in self.spacing)
-        return replace(self, spacing=spacing, unit=Unit.PIXEL)
+        grid = self.grid if spacing == self.spacing else None
+        return replace(self, spacing=spacing, unit=Unit.PIXEL, grid=grid)
 
 
 @dataclass(frozen=True)
@@ -69,19 +97,38 @@ class Roi:
 
     def relative_to(self, box: Box) -> Self:
         """The same lesion, counted from the first corner of `box`."""
-        return self.moved([-start for start in corner_of(box)])
+        return replace(self, box=within(self.box, box))
+
+    def last_axes(self, count: int) -> Self:
+        """Without the depth that a 2D file's lesion is read with."""
+        return replace(
+            self, box=self.box[-count:], mask=self.mask.reshape(self.mask.shape[-count:])
+        )
 
     def to_mask(self, shape: tuple[int, ...]) -> np.ndarray:
         mask = np.zeros(shape, bool)
         mask[self.box] = self.mask
         return mask
 
-    def box_with_margin(self, margin: int, shape: tuple[int, ...]) -> Box:
-        """The box grown by `margin` pixels, as far as a scan of `shape` allows."""
-        return tuple(
-            slice(max(side.start - margin, 0), min(side.stop + margin, size))
-            for side, size in zip(self.box, shape, strict=True)
-        )
+    def box_with_margin(self, margin: int | Sequence[int], shape: tuple[int, ...]) -> Box:
+        return grown(self.box, margin, shape)
+
+
+def grown(box: Box, margin: int | Sequence[int], shape: tuple[int, ...]) -> Box:
+    """A box with `margin` pixels more on each side, as far as a scan of `shape` allows."""
+    margins = [margin] * len(box) if isinstance(margin, int) else margin
+    return tuple(
+        slice(max(side.start - own, 0), min(side.stop + own, size))
+        for side, own, size in zip(box, margins, shape, strict=True)
+    )
+
+
+def within(inner: Box, outer: Box) -> Box:
+    """One box, counted from the first corner of another."""
+    return tuple(
+        slice(side.start - first, side.stop - first)
+        for side, first in zip(inner, corner_of(outer), strict=True)
+    )
 
 
 def equivalent_radius(pixels: int, spacing: tuple[float, ...]) -> float:
@@ -110,4 +157,5 @@ def bounding_box(mask: np.ndarray) -> Box:
 
 def crop(scan: Scan, roi: Roi, box: Box) -> tuple[Scan, Roi]:
     """Cut a scan down to a `box` that holds the lesion."""
-    return replace(scan, pixels=scan.pixels[box]), roi.relative_to(box)
+    grid = scan.grid and scan.grid.cropped(box)
+    return replace(scan, pixels=scan.pixels[box], grid=grid), roi.relative_to(box)

@@ -13,10 +13,13 @@ __all__ = [
     "demo",
     "evaluate",
     "extract",
+    "getFeatureClasses",
+    "getImageTypes",
     "init",
     "load_model",
     "predict",
     "report",
+    "setVerbosity",
     "train",
 ]
 
@@ -32,6 +35,7 @@ if TYPE_CHECKING:
     from radiomics_pipeline.commands.train import train
     from radiomics_pipeline.errors import CaseError, InputError
     from radiomics_pipeline.extractor import FeatureExtractor
+    from radiomics_pipeline.featureextractor import getFeatureClasses, getImageTypes, setVerbosity
     from radiomics_pipeline.model_file import load_model
 
 _HOMES = {
@@ -39,11 +43,14 @@ _HOMES = {
     "FeatureExtractor": "extractor",
     "InputError": "errors",
     "load_model": "model_file",
+    **dict.fromkeys(("getFeatureClasses", "getImageTypes", "setVerbosity"), "featureextractor"),
 }
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `radpipe --help` and workers load only what they need."""
+    if name == "featureextractor":
+        return import_module(f"{__name__}.{name}")
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     return getattr(import_module(f"{__name__}.{_HOMES.get(name, f'commands.{name}')}"), name)

@@ -1,6 +1,11 @@
 """The `radpipe` command. Anything heavy is imported only once a command runs."""
 
+import logging
 import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -23,6 +28,17 @@ app = typer.Typer(
 def _option(panel: str, text: str, *names: str) -> Any:
     return Option(*names, help=text, rich_help_panel=panel, show_default=False)
 
+
+def _like_pyradiomics(text: str, *names: str) -> Any:
+    return _option("As in pyradiomics", text, *names)
+
+
+class LogLevel(StrEnum):
+    NOTSET, DEBUG, INFO = "NOTSET", "DEBUG", "INFO"
+    WARNING, ERROR, CRITICAL = "WARNING", "ERROR", "CRITICAL"
+
+
+_ONLY_FOR_THE_TERMINAL = ("log_file", "logging_level", "verbosity", "version")
 
 Cohort = Annotated[Path, Argument(help="A table, a folder of images and masks, or a study.yaml.")]
 Model = Annotated[Path, Argument(help="A model.zip, or the run folder that holds it.")]
@@ -68,12 +84,13 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
+Version = Annotated[
+    bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
+]
+
+
 @app.callback()
-def _options(
-    version: Annotated[
-        bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")
-    ] = False,
-) -> None:
+def _options(version: Version = False) -> None:
     pass
 
 
@@ -118,13 +135,58 @@ def check(
 
 @app.command()
 def extract(
-    cohort: Cohort,
-    output: OutputFile,
-    params: Params = None,
+    cohort: Annotated[
+        Path, Argument(help="A table, a folder of images and masks, a study.yaml, or one image.")
+    ],
+    mask: Annotated[Path | None, Argument(help="That image's mask.", show_default=False)] = None,
+    output: Annotated[
+        Path | None,
+        Option(
+            "--output", "--out", "-o", help="A .csv, .tsv, .parquet or .xlsx table. Default: print."
+        ),
+    ] = None,
+    params: Annotated[
+        Path | None,
+        _option("Features", "A pyradiomics parameter file.", "--params", "--param", "-p"),
+    ] = None,
+    setting: Annotated[
+        list[str] | None, _option("Features", "Override one, as binWidth:10.", "--setting", "-s")
+    ] = None,
+    label: Annotated[
+        int | None, _option("Features", "The lesion's label.", "--label", "-l")
+    ] = None,
     engine: Engine = None,
     equalise: Equalise = None,
     regions: Regions = None,
     contact_label: ContactLabel = None,
+    format: Annotated[
+        str | None,
+        _like_pyradiomics("txt, csv or json, with its defaults and columns.", "--format", "-f"),
+    ] = None,
+    mode: Annotated[
+        str, _like_pyradiomics("segment, or voxel for NRRD maps.", "--mode", "-m")
+    ] = "segment",
+    out_dir: Annotated[
+        Path | None, _like_pyradiomics("For each case's own table, or maps.", "--out-dir", "-od")
+    ] = None,
+    skip_nans: Annotated[
+        bool, _like_pyradiomics("Omit NaN from txt and json.", "--skip-nans")
+    ] = False,
+    format_path: Annotated[str | None, _like_pyradiomics("absolute, relative or basename.")] = None,
+    unix_path: Annotated[
+        bool, _like_pyradiomics("Write paths with /.", "--unix-path", "-up")
+    ] = False,
+    validate: Annotated[
+        bool, _like_pyradiomics("Only check the settings, and that files exist.", "--validate")
+    ] = False,
+    log_file: Annotated[Path | None, _like_pyradiomics("Add the messages to this file.")] = None,
+    logging_level: Annotated[
+        LogLevel, _like_pyradiomics("For that file. Default: WARNING.")
+    ] = LogLevel.WARNING,
+    verbosity: Annotated[
+        int, _like_pyradiomics("1 to 5; below 4, only problems are printed.", "--verbosity", "-v")
+    ] = 4,
+    version: Version = False,
     clinical: Clinical = None,
     image_pattern: ImagePattern = None,
     mask_pattern: MaskPattern = None,
@@ -132,8 +194,20 @@ def extract(
     cluster: Cluster = None,
     cache: Cache = None,
 ) -> None:
-    """Measure the radiomics features of every case."""
-    raise typer.Exit(_exit_status(_call("extract", locals())))
+    """Measure the radiomics features of every case. It also takes pyradiomics' arguments."""
+    arguments = {name: it for name, it in locals().items() if name not in _ONLY_FOR_THE_TERMINAL}
+    from radiomics_pipeline.console import log_to, set_verbosity
+
+    if format is None and (suffix := output.suffix.lower() if output else ".txt") in (
+        ".txt",
+        ".json",
+    ):
+        arguments["format"] = suffix[1:]
+    set_verbosity(10 * (6 - verbosity))
+    if log_file is not None:
+        with _explaining_errors():
+            log_to(log_file, logging_level)
+    raise typer.Exit(_exit_status(_call("extract", arguments)))
 
 
 @app.command()
@@ -281,25 +355,44 @@ def report(
 def main() -> None:
     # A job scheduler stops a run with SIGTERM, which should be as clean as Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    app(prog_name="radpipe")
+    app(_with_bare_verbosity(sys.argv[1:]), prog_name="radpipe")
+
+
+def _with_bare_verbosity(arguments: list[str]) -> list[str]:
+    """In pyradiomics `-v` alone means 4, and Typer has no optional values."""
+    return [
+        "--verbosity=4" if word in ("-v", "--verbosity") and not following.isdigit() else word
+        for word, following in zip(arguments, [*arguments[1:], ""], strict=False)
+    ]
 
 
 def _call(name: str, arguments: dict[str, Any]) -> Any:
     """Call the function of the same name, whose parameters are the command's."""
     from radiomics_pipeline.batch.pools import spare_the_collector
-    from radiomics_pipeline.console import say
 
     spare_the_collector()
-    try:
+    with _explaining_errors():
         return getattr(api, name)(**arguments)
-    except api.InputError as error:
-        say(f"Error: {error}")
-    except OSError as error:
-        say(f"Error: {error.filename}: {error.strerror}." if error.filename else f"Error: {error}")
+
+
+@contextmanager
+def _explaining_errors() -> Iterator[None]:
+    from radiomics_pipeline.console import say
+
+    try:
+        yield
+    except (api.InputError, OSError) as error:
+        file = getattr(error, "filename", None)
+        say(
+            f"Error: {file}: {error.strerror}."
+            if file and isinstance(error, OSError)
+            else f"Error: {error}",
+            logging.CRITICAL,
+        )
+        raise typer.Exit(2) from None
     except KeyboardInterrupt:
         say("Stopped. The same command carries on from the cases that are in the cache.")
         raise typer.Exit(130) from None
-    raise typer.Exit(2)
 
 
 def _exit_status(table: "pd.DataFrame") -> int:

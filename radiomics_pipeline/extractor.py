@@ -33,7 +33,9 @@ class FeatureExtractor:
     ) -> None:
         settings = default_settings() if params is None else read_parameters(params)
         self._task = CaseTask(
-            with_options(settings, equalise=equalise), installed_engine(engine), with_checks=False
+            with_options(settings, equalise=equalise),
+            installed_engine(engine, settings),
+            with_checks=False,
         )
         self._columns = {dimensions: settings.columns(dimensions) for dimensions in (2, 3)}
 

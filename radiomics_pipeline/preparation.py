@@ -89,7 +89,9 @@ def _measure(
         )
         return _require_some(found), like
     settings = study.extraction
-    if study.resample and settings.setting.pixel_size is None:
+    if study.resample and not (
+        settings.setting.pixel_size or settings.setting.resampled_pixel_spacing
+    ):
         settings = settings.with_setting(pixel_size=common_pixel_size(cohort, settings, workers))
     task = CaseTask(settings, study.engine, with_fingerprint=True)
     with_copies = (

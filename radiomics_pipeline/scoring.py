@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from imaging.catalogue import REDRAWINGS
+from imaging.catalogue import MAPPED_CLASSES, REDRAWINGS
 from models.dataset import BATCH
 from models.risk_model import Explanation, RiskModel
 from radiomics_pipeline.batch.measuring import Measurements, measure_cohort
@@ -22,6 +22,8 @@ from radiomics_pipeline.inputs.cohort import Cohort, load_cohort
 from radiomics_pipeline.inputs.further_cohort import read_predictors
 from radiomics_pipeline.inputs.study import CohortLike, Study
 from radiomics_pipeline.model_file import DICOM_SCANNER, Model, load_model, model_path
+
+_MOST_MAPS = 3
 
 ModelLike = Model | str | PathLike[str]
 
@@ -104,6 +106,17 @@ def with_dicom_batches(
     return inputs.assign(**{BATCH: acquisition["Scanner"]})
 
 
+def _leading_features(model: Model) -> tuple[str, ...]:
+    """The score's heaviest features that can be mapped over the lesion: no shape, and no region."""
+    if model.imaging is None or (score := model.steps.score) is None:
+        return ()
+    own = set(model.imaging.settings.plan(model.imaging.dimensions).columns())
+    heaviest = [score.features[index] for index in np.argsort(-np.abs(score.weights))]
+    return tuple(it for it in heaviest if it in own and it.split("_")[1] in MAPPED_CLASSES)[
+        :_MOST_MAPS
+    ]
+
+
 def score(
     request: Request, workers: Workers, *, pictures: bool = False, cache: Path | None = None
 ) -> Scored:
@@ -117,6 +130,7 @@ def score(
             settings=imaging.settings.enough_for(measured),
             changes=REDRAWINGS if measured else (),
             with_picture=pictures,
+            highlighted=_leading_features(model) if pictures else (),
         )
         measurements = measure_cohort(cohort, task.cached_in(cache), workers)
         if imaging.pool is not None:

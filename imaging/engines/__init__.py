@@ -1,1 +1,1 @@
-"""The feature engines. Each has `measure(scan, roi, settings)`, for a preprocessed scan."""
+"""The feature engines. Each has `measure(prepared, settings)`, which gives a `Measurement`."""

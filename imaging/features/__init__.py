@@ -1,1 +1,1 @@
-"""Feature kernels and formulas. All but `shape2d` serve any number of dimensions."""
+"""Feature kernels and formulas. All but those of shape serve any number of dimensions."""

@@ -3,17 +3,24 @@
 import math
 
 import numpy as np
-from numba import njit
 
-from imaging.features.entropy import entropy_term
+from imaging.compiled import lean_kernel, summing_kernel
+from imaging.features.entropy import EPSILON_BITS, entropy
+from imaging.settings import Setting
 
 
 def first_order(
-    values: np.ndarray, counts: np.ndarray, level_counts: np.ndarray, shift: float, volume: float
+    values: np.ndarray,
+    counts: np.ndarray,
+    level_counts: np.ndarray,
+    setting: Setting,
+    volume: float,
 ) -> tuple[float, ...]:
     """Statistics of ascending `values`, each of which stands for `counts` voxels of `volume`."""
-    flat_skewness = _flat_skewness(values[0], int(counts.sum())) if values[0] == values[-1] else 0.0
-    return _statistics(values, counts, level_counts, shift, volume, flat_skewness)
+    is_flat = values[0] == values[-1] and not setting.ibsi
+    flat_skewness = _flat_skewness(values[0], int(counts.sum())) if is_flat else 0.0
+    shift = float(setting.voxel_array_shift)
+    return statistics(values, counts, level_counts, shift, volume, flat_skewness, setting.ibsi)
 
 
 def _flat_skewness(value: float, voxels: int) -> float:
@@ -26,15 +33,15 @@ def _flat_skewness(value: float, voxels: int) -> float:
     return float(np.sign(value - total / voxels))
 
 
-# Reassociation lets the sums use vector instructions.
-@njit(cache=True, nogil=True, fastmath={"reassoc"}, error_model="numpy")
-def _statistics(
+@summing_kernel
+def statistics(
     values: np.ndarray,
     counts: np.ndarray,
     level_counts: np.ndarray,
     shift: float,
     volume: float,
     flat_skewness: float,
+    excess_kurtosis: bool,
 ) -> tuple[float, ...]:
     minimum, maximum = values[0], values[-1]
     voxels = above_minimum = energy = 0.0
@@ -44,36 +51,38 @@ def _statistics(
         energy += counts[i] * (values[i] + shift) ** 2
     mean = minimum + above_minimum / voxels
 
-    absolute_deviation = second = third = fourth = 0.0
+    median = _quantile(values, counts, voxels, 0.5)
+    absolute_deviation = from_median = second = third = fourth = 0.0
     for i in range(len(values)):
         deviation = values[i] - mean
         absolute_deviation += counts[i] * abs(deviation)
+        from_median += counts[i] * abs(values[i] - median)
         second += counts[i] * deviation**2
         third += counts[i] * deviation**3
         fourth += counts[i] * deviation**4
     flat = minimum == maximum
     variance = 0.0 if flat else second / voxels
-    skewness = flat_skewness if flat else third / voxels / variance**1.5
-    kurtosis = abs(flat_skewness) if flat else fourth / voxels / variance**2
+    skewness = flat_skewness if flat else third / voxels / (variance * math.sqrt(variance))
+    kurtosis = abs(flat_skewness) if flat else fourth / voxels / variance**2 - 3 * excess_kurtosis
 
-    entropy = uniformity = 0.0
+    uniformity = 0.0
     for count in level_counts:
-        entropy += entropy_term(count / voxels)
         uniformity += (count / voxels) ** 2
 
     tenth = _quantile(values, counts, voxels, 0.1)
     ninetieth = _quantile(values, counts, voxels, 0.9)
+    lower, upper = _quantile(values, counts, voxels, 0.25), _quantile(values, counts, voxels, 0.75)
     return (
         tenth,
         ninetieth,
         energy,
-        entropy,
-        _quantile(values, counts, voxels, 0.75) - _quantile(values, counts, voxels, 0.25),
+        entropy(level_counts, voxels) - EPSILON_BITS,
+        upper - lower,
         kurtosis,
         maximum,
         absolute_deviation / voxels,
         mean,
-        _quantile(values, counts, voxels, 0.5),
+        median,
         minimum,
         maximum - minimum,
         _mean_deviation_between(values, counts, tenth, ninetieth),
@@ -82,10 +91,14 @@ def _statistics(
         energy * volume,
         uniformity,
         variance,
+        math.sqrt(variance) / mean if variance else 0.0,
+        from_median / voxels,
+        (upper - lower) / (upper + lower) if upper > lower else 0.0,
+        math.sqrt(variance),
     )
 
 
-@njit(cache=True, nogil=True, fastmath=False)
+@lean_kernel
 def _quantile(values: np.ndarray, counts: np.ndarray, voxels: float, share: float) -> float:
     """NumPy's default, linear quantile."""
     rank = share * (voxels - 1)
@@ -102,7 +115,7 @@ def _quantile(values: np.ndarray, counts: np.ndarray, voxels: float, share: floa
     return lower + (upper - lower) * (rank - below)
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc"}, error_model="numpy")
+@summing_kernel
 def _mean_deviation_between(
     values: np.ndarray, counts: np.ndarray, low: float, high: float
 ) -> float:

@@ -7,11 +7,13 @@ from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
-from numba import njit
 
+from imaging.compiled import kernel
 from imaging.errors import CaseError
 from imaging.features.lattice import Lattice
-from imaging.settings import MAX_GREY_LEVELS, ImageSetting
+from imaging.settings import MAX_GREY_LEVELS, Setting
+
+_WIDEST_TABLE = 2**16
 
 
 class GreyLevels(NamedTuple):
@@ -22,7 +24,7 @@ class GreyLevels(NamedTuple):
 
 @dataclass(frozen=True)
 class Intensities:
-    """The lesion's voxels in lattice order: `values[index]`, or just `values` without an index.
+    """The voxels of `image[mask]`: `values[index]`, or just `values` without an index.
 
     With an index each distinct value is stored once, so a point filter on an 8-bit image costs
     256 evaluations.
@@ -34,16 +36,20 @@ class Intensities:
 
     @classmethod
     def distinct(cls, voxels: np.ndarray) -> Self:
-        if voxels.dtype == np.uint8:
-            counts = np.bincount(voxels)
-            values = np.flatnonzero(counts)
-            index = (np.cumsum(counts > 0) - 1).take(voxels)
-            return cls(values.astype(np.float64), index, counts[values])
-        values, index, counts = np.unique(voxels, return_inverse=True, return_counts=True)
-        return cls(values.astype(np.float64), index, counts)
+        """With an index if they are whole numbers, in whatever type they are stored."""
+        is_single = voxels.dtype == np.float32
+        if voxels.dtype.kind != "f" or (not is_single and _are_whole(voxels)):
+            low, high = float(voxels.min()), float(voxels.max())
+            if high - low < _WIDEST_TABLE and max(high, -low) < 2**52:
+                above = np.subtract(voxels, int(low), dtype=np.intp, casting="unsafe")
+                counts = np.bincount(above)
+                steps = np.flatnonzero(counts)
+                return cls(steps + low, (np.cumsum(counts > 0) - 1).take(above), counts[steps])
+        return cls(voxels if is_single else voxels.astype(np.float64, copy=False))
 
     def mapped(self, function: Callable[[np.ndarray], np.ndarray]) -> "Intensities":
-        return Intensities(function(self.values), self.index, self.counts)
+        values = function(self.values.astype(np.float64, copy=False))
+        return Intensities(values, self.index, self.counts)
 
     @cached_property
     def ascending(self) -> tuple[np.ndarray, np.ndarray]:
@@ -53,52 +59,73 @@ class Intensities:
         order = self.values.argsort()
         return self.values[order], self.counts[order].astype(np.float64)
 
-    def discretise(self, lattice: Lattice, setting: ImageSetting) -> GreyLevels:
-        ordered = self.ascending[0]
-        levels = _bin(self.values, ordered.item(0), ordered.item(-1), setting)
+    def finite_ascending(self) -> tuple[np.ndarray, np.ndarray]:
+        values = self.ascending[0]
+        if not math.isfinite(values.item(-1) - values.item(0)):
+            raise CaseError("the lesion or its surroundings hold values that are not finite")
+        return self.ascending
+
+    def discretise(self, lattice: Lattice, setting: Setting, kept: tuple[float, ...]) -> GreyLevels:
+        """Bins of one width start at the first of `kept`, if there is one."""
+        ordered = self.finite_ascending()[0]
+        low, high = ordered.item(0), ordered.item(-1)
+        if setting.bin_count is not None:
+            levels = _by_count(self.values, low, high, setting)
+        else:
+            levels = _by_width(self.values, kept[0] if kept else low, high, setting)
         top = int(levels.max())
         if self.index is not None:
             levels = levels.take(self.index)
-        grid, counts = _lay_out(levels, lattice.inside, lattice.size, top)
+        grid, counts = _lay_out(levels, lattice.places, lattice.size, top)
         return GreyLevels(grid, counts, counts.nonzero()[0])
 
 
-def _bin(values: np.ndarray, low: float, high: float, setting: ImageSetting) -> np.ndarray:
-    if not math.isfinite(high - low):
-        raise CaseError("the lesion or its surroundings hold values that are not finite")
-    if setting.bin_count is not None:
-        lower_edges = np.histogram_bin_edges(values, setting.bin_count)[:-1]
-        return np.digitize(values, lower_edges).astype(np.int16)
-    width = setting.bin_width
+def _are_whole(values: np.ndarray) -> bool:
+    return all((some == np.rint(some)).all() for some in (values[::512], values))
+
+
+def _by_count(values: np.ndarray, low: float, high: float, setting: Setting) -> np.ndarray:
+    bins = setting.bin_count or 1
+    if setting.ibsi:
+        scaled = bins * (values.astype(np.float64, copy=False) - low) / (high - low or 1)
+        return np.minimum(scaled, bins - 1).astype(np.int16) + 1
+    low, high = (low - 0.5, high + 0.5) if low == high else (low, high)
+    # NumPy 1.26 spaces the edges in double precision, and then rounds them like the image.
+    edges = np.linspace(low, high, bins + 1).astype(values.dtype).astype(np.float64)
+    return _digitise(values.astype(np.float64, copy=False), edges[:-1], (high - low) / bins)
+
+
+def _by_width(values: np.ndarray, low: float, high: float, setting: Setting) -> np.ndarray:
+    width, values = setting.bin_width, values.astype(np.float64, copy=False)
     if (high - low) / width > MAX_GREY_LEVELS:
         raise CaseError(
             f"values from {low:.6g} to {high:.6g} give {(high - low) / width:,.0f} grey levels at "
             f"binWidth {width:g}, and the limit is {MAX_GREY_LEVELS}. "
             f"Try binWidth {(high - low) / 64:.2g}, or binCount"
         )
-    origin = low - low % width
-    # The step is rounded as `numpy.arange` rounds it, which is how pyradiomics places its edges.
-    return _digitise(values.astype(np.float64, copy=False), origin, (origin + width) - origin)
+    if setting.ibsi:
+        return np.maximum((values - low) / width, 0).astype(np.int16) + 1
+    return _digitise(values, np.arange(low - low % width, high + 2 * width, width), width)
 
 
-@njit(cache=True, nogil=True)
-def _digitise(values: np.ndarray, origin: float, step: float) -> np.ndarray:
+@kernel
+def _digitise(values: np.ndarray, edges: np.ndarray, step: float) -> np.ndarray:
     """`numpy.digitize` for evenly spaced edges: find the nearest edge, then see which side."""
     levels = np.empty(len(values), np.int16)
-    per_unit = 1 / step
+    origin, per_unit, last = edges[0], 1 / step, len(edges) - 1.0
     for i in range(len(values)):
-        nearest = np.rint((values[i] - origin) * per_unit)
-        levels[i] = np.int32(max(nearest + (values[i] >= origin + nearest * step), 1.0))
+        nearest = np.int32(max(min((values[i] - origin) * per_unit + 0.5, last), 0.0))
+        levels[i] = max(nearest + (values[i] >= edges[np.uint32(nearest)]), 1)
     return levels
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _lay_out(
-    levels: np.ndarray, inside: np.ndarray, size: int, top: int
+    levels: np.ndarray, places: np.ndarray, size: int, top: int
 ) -> tuple[np.ndarray, np.ndarray]:
     grid = np.zeros(size, np.int16)
     counts = np.zeros(top + 1, np.int64)
-    for voxel in range(len(inside)):
-        grid[inside[voxel]] = levels[voxel]
+    for voxel in range(len(places)):
+        grid[places[voxel]] = levels[voxel]
         counts[np.uint16(levels[voxel])] += 1
-    return grid, counts
+    return grid, counts.astype(np.float64)

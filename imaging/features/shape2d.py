@@ -3,7 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
+
+from imaging.features.extent import longest_distance, principal_variances
 
 
 def shape2d(mask: np.ndarray, spacing: tuple[float, ...]) -> tuple[float, ...]:
@@ -11,7 +12,7 @@ def shape2d(mask: np.ndarray, spacing: tuple[float, ...]) -> tuple[float, ...]:
     padded = np.zeros((mask.shape[0] + 2, mask.shape[1] + 2), np.uint8)
     padded[1:-1, 1:-1] = mask
     surface, perimeter = _surface_and_perimeter(padded, height, width)
-    pixels, minor, major = _principal_variances(mask, height, width)
+    pixels, (minor, major) = principal_variances(mask, spacing)
     return (
         math.sqrt(minor / major),
         4 * math.sqrt(major),
@@ -22,6 +23,7 @@ def shape2d(mask: np.ndarray, spacing: tuple[float, ...]) -> tuple[float, ...]:
         perimeter / surface,
         pixels * height * width,
         2 * math.sqrt(math.pi * surface) / perimeter,
+        perimeter / (2 * math.sqrt(math.pi * surface)),
     )
 
 
@@ -39,25 +41,13 @@ def _surface_and_perimeter(padded: np.ndarray, height: float, width: float) -> t
     return squares * height * width, perimeter + level * width + upright * height
 
 
-def _principal_variances(mask: np.ndarray, height: float, width: float) -> tuple[int, float, float]:
-    in_row, in_column = mask.sum(axis=1), mask.sum(axis=0)
-    pixels = int(in_row.sum())
-    down, across = np.arange(len(in_row)) * height, np.arange(len(in_column)) * width
-    down -= np.average(down, weights=in_row)
-    across -= np.average(across, weights=in_column)
-    covariance = np.einsum("i,i", down, np.einsum("ij,j", mask, across))
-    scatter = [[(in_row * down**2).sum(), covariance], [covariance, (in_column * across**2).sum()]]
-    minor, major = np.linalg.eigvalsh(scatter) / pixels
-    return pixels, max(minor, 0.0), major
-
-
 def _maximum_diameter(mask: np.ndarray, height: float, width: float) -> float:
     """The farthest vertices are among the outermost ones of each row and column."""
     rows, left, right = _outermost_edges(mask)
     columns, top, bottom = _outermost_edges(mask.T)
     down = np.concatenate([rows, rows, top, bottom]) * height
     across = np.concatenate([left, right, columns, columns]) * width
-    return _longest_distance(down, across)
+    return longest_distance(np.array([down, across]))
 
 
 def _outermost_edges(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -65,15 +55,3 @@ def _outermost_edges(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarr
     occupied = mask[rows]
     first, from_end = occupied.argmax(axis=1), occupied[:, ::-1].argmax(axis=1)
     return rows, first - 0.5, mask.shape[1] - from_end - 0.5
-
-
-@njit(cache=True, nogil=True)
-def _longest_distance(down: np.ndarray, across: np.ndarray) -> float:
-    longest = np.zeros(len(down))  # one running maximum for each vertex, so the loop vectorises
-    for i in range(len(down)):
-        for j in range(i):
-            longest[j] = max(longest[j], (down[i] - down[j]) ** 2 + (across[i] - across[j]) ** 2)
-    overall = 0.0
-    for squared in longest:
-        overall = max(overall, squared)
-    return math.sqrt(overall)

@@ -1,12 +1,14 @@
-"""Features of GLRLM, GLSZM and GLDM: one set of formulas for counts by grey level and size."""
+"""Features of GLRLM, GLSZM, GLDZM and GLDM: one set of formulas for counts by level and size."""
+
+from functools import cache
 
 import numpy as np
-from numba import njit
 
-from imaging.catalogue import FEATURES
-from imaging.features.entropy import entropy_term
+from imaging.catalogue import COMPUTED
+from imaging.compiled import lean_kernel
+from imaging.features.entropy import EPSILON_BITS, information, log_count
 
-# Each class's name for the values of `size_features`, in their order.
+# Each class's name for the values of `add_size_features`, in their order.
 _NAMES = (
     "{Small}Emphasis",
     "{Large}Emphasis",
@@ -21,86 +23,79 @@ _NAMES = (
     "{Size}NonUniformity",
     "{Size}NonUniformityNormalized",
     "GrayLevelVariance",
-    "{Thing}Variance",
-    "{Thing}Entropy",
+    "{Spread}Variance",
+    "{Spread}Entropy",
+    "{Spread}Energy",
     "{Thing}Percentage",
 )
-_WORD_KEYS = ("Small", "Large", "Size", "Thing", "unit")
+_WORD_KEYS = ("Small", "Large", "Size", "Spread", "Thing", "unit")
 _WORDS = {
-    "glrlm": ("ShortRun", "LongRun", "RunLength", "Run", "Run"),
-    "glszm": ("SmallArea", "LargeArea", "SizeZone", "Zone", "Zone"),
-    "gldm": ("SmallDependence", "LargeDependence", "Dependence", "Dependence", ""),
+    "glrlm": ("ShortRun", "LongRun", "RunLength", "Run", "Run", "Run"),
+    "glszm": ("SmallArea", "LargeArea", "SizeZone", "Zone", "Zone", "Zone"),
+    "gldzm": ("SmallDistance", "LargeDistance", "ZoneDistance", "ZoneDistance", "Zone", "Zone"),
+    "gldm": ("SmallDependence", "LargeDependence", "Dependence", "Dependence", "Dependence", ""),
+}
+SIZE_FEATURES = len(_NAMES)
+
+# Each class's features, in the order that its kernel gives them.
+KERNEL_ORDER = COMPUTED | {
+    name: tuple(it.format(**dict(zip(_WORD_KEYS, words, strict=True))) for it in _NAMES)
+    for name, words in _WORDS.items()
 }
 
 
-def _catalogue_order(feature_class: str) -> np.ndarray:
-    words = dict(zip(_WORD_KEYS, _WORDS[feature_class], strict=True))
-    names = [name.format(**words) for name in _NAMES]
-    return np.array([names.index(feature) for feature in FEATURES[feature_class]])
+@cache
+def places_of(feature_class: str, features: tuple[str, ...]) -> np.ndarray:
+    return np.array([KERNEL_ORDER[feature_class].index(feature) for feature in features])
 
 
-CATALOGUE_ORDER = {feature_class: _catalogue_order(feature_class) for feature_class in _WORDS}
+@lean_kernel
+def add_size_features(
+    cells: np.ndarray, counts: np.ndarray, voxels: float, margins: np.ndarray, sums: np.ndarray
+) -> None:
+    """Add to `sums` the features of a matrix that has `counts` at the (level, size) `cells`.
 
+    `voxels` is 0 where the sizes add up to it. `margins` are two rows of zeros, and are left so.
+    """
+    total = level_sum = size_sum = 0.0
+    for k in range(len(counts)):
+        total += counts[k]
+        level_sum += counts[k] * cells[k, 0]
+        size_sum += counts[k] * cells[k, 1]
+        margins[0, cells[k, 0]] += counts[k]
+        margins[1, cells[k, 1]] += counts[k]
 
-@njit(cache=True, nogil=True)
-def size_features(matrix: np.ndarray, levels: np.ndarray, sizes: np.ndarray) -> tuple[float, ...]:
-    """Features of a non-empty matrix with a row for each level and a column for each size."""
-    by_level, by_size = np.zeros(len(levels)), np.zeros(len(sizes))
-    total = 0.0
-    for row in range(len(levels)):
-        counts = matrix[row]
-        for column in range(len(sizes)):
-            by_size[column] += counts[column]
-    for count in by_size:
-        total += count
+    mean_level, mean_size, log_total = level_sum / total, size_sum / total, log_count(total)
+    small = large = low = high = small_low = small_high = large_low = large_high = 0.0
+    by_level = by_size = level_variance = size_variance = bits = energy = 0.0
+    for k in range(len(counts)):
+        count, level, size = counts[k], float(cells[k, 0]), float(cells[k, 1])
+        bright, big = level * level, size * size
+        dark, little = 1 / bright, 1 / big
+        small += count * little
+        large += count * big
+        low += count * dark
+        high += count * bright
+        small_low += count * little * dark
+        small_high += count * little * bright
+        large_low += count * big * dark
+        large_high += count * big * bright
+        by_level += count * margins[0, cells[k, 0]]
+        by_size += count * margins[1, cells[k, 1]]
+        level_variance += count * (level - mean_level) ** 2
+        size_variance += count * (size - mean_size) ** 2
+        bits += information(count, total, log_total)
+        energy += count * count
+    for k in range(len(counts)):
+        margins[0, cells[k, 0]] = margins[1, cells[k, 1]] = 0
 
-    small_low = small_high = large_low = large_high = entropy = 0.0
-    for row in range(len(levels)):
-        counts, level_squared = matrix[row], levels[row] ** 2
-        for column in range(len(sizes)):
-            if counts[column] == 0:
-                continue
-            by_level[row] += counts[column]
-            share, size_squared = counts[column] / total, sizes[column] ** 2
-            small_low += share / size_squared / level_squared
-            small_high += share / size_squared * level_squared
-            large_low += share * size_squared / level_squared
-            large_high += share * size_squared * level_squared
-            entropy += entropy_term(share)
-
-    low, high, level_uniformity, _, level_variance = _margin(by_level, levels, total)
-    small, large, size_uniformity, mean_size, size_variance = _margin(by_size, sizes, total)
-    return (
-        small,
-        large,
-        low,
-        high,
-        small_low,
-        small_high,
-        large_low,
-        large_high,
-        level_uniformity * total,
-        level_uniformity,
-        size_uniformity * total,
-        size_uniformity,
-        level_variance,
-        size_variance,
-        entropy,
-        1 / mean_size,
+    share = 1 / total
+    features = (
+        *(small, large, low, high, small_low, small_high, large_low, large_high),
+        *(by_level, by_level * share, by_size, by_size * share, level_variance, size_variance),
+        bits - EPSILON_BITS * total,
+        energy * share,
     )
-
-
-@njit(cache=True, nogil=True)
-def _margin(
-    counts: np.ndarray, values: np.ndarray, total: float
-) -> tuple[float, float, float, float, float]:
-    inverse_square = square = uniformity = mean = variance = 0.0
-    for i in range(len(counts)):
-        share = counts[i] / total
-        inverse_square += share / values[i] ** 2
-        square += share * values[i] ** 2
-        uniformity += share**2
-        mean += share * values[i]
-    for i in range(len(counts)):
-        variance += counts[i] * (values[i] - mean) ** 2
-    return inverse_square, square, uniformity, mean, variance / total
+    for index in range(SIZE_FEATURES - 1):
+        sums[index] += features[index] * share
+    sums[SIZE_FEATURES - 1] += total / (voxels if voxels else size_sum)

@@ -2,17 +2,18 @@
 
 import numpy as np
 
-from imaging.scan import Box
+from imaging.scan import Box, Scan
 
 
-def gradient_magnitude(pixels: np.ndarray, box: Box, spacing: tuple[float, ...]) -> np.ndarray:
+def gradient_magnitude(scan: Scan, box: Box, spacing: tuple[float, ...]) -> np.ndarray:
     """Central differences within `box`, repeating the image's edge. Rounded to float32."""
+    pixels = scan.pixels
     around = tuple(slice(max(side.start - 1, 0), side.stop + 1) for side in box)
     missing = [
         (int(side.start == 0), int(side.stop == size))
         for side, size in zip(box, pixels.shape, strict=True)
     ]
-    window = np.pad(pixels[around], missing, mode="edge").astype(np.float64)
+    window = np.pad(scan.at(around), missing, mode="edge").astype(np.float64)
     squares = np.zeros([size - 2 for size in window.shape])
     for axis, step in enumerate(spacing):
         ahead, behind = [slice(1, -1)] * pixels.ndim, [slice(1, -1)] * pixels.ndim

@@ -5,9 +5,12 @@ pyradiomics', because a result on a bin edge changes bins with its last bit.
 """
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
+from imaging.errors import CaseError
+from imaging.scan import Scan
 from imaging.settings import ImageType
 
 
@@ -34,3 +37,9 @@ POINT_FILTERS: dict[ImageType, Callable[..., np.ndarray]] = {
     ImageType.LOGARITHM: logarithm,
     ImageType.EXPONENTIAL: exponential,
 }
+
+
+def point_filter(image_type: ImageType, scan: Scan) -> Callable[[np.ndarray], np.ndarray]:
+    if scan.peak == 0:
+        raise CaseError("the lesion and its surroundings are entirely black")
+    return partial(POINT_FILTERS[image_type], peak=scan.peak)

@@ -9,43 +9,62 @@ from functools import cache
 
 import numpy as np
 import pywt
-from numba import njit
 
-from imaging.scan import Box
+from imaging.compiled import kernel
+from imaging.io.limits import check_size
+from imaging.scan import Box, Scan
 from imaging.settings import ImageSetting
 
 
-def wavelet_images(pixels: np.ndarray, box: Box, setting: ImageSetting) -> Iterator[np.ndarray]:
-    """Yield the bands within `box`, in the order of `ImageSetting.wavelet_bands`."""
-    filters = _filter_pair(
-        setting.wavelet, np.float32 if pixels.dtype == np.float32 else np.float64
-    )
+def wavelet_images(scan: Scan, box: Box, setting: ImageSetting) -> Iterator[np.ndarray]:
+    """Yield the bands within `box`: each level's details, and then the last approximation."""
+    shape, flat_axis = scan.pixels.shape, setting.flat_axis(len(box))
+    is_single = scan.pixels.dtype == np.float32 and scan.rescale is None
+    filters = _filter_pair(setting.wavelet, np.float32 if is_single else np.float64)
     length = filters.shape[1]
-    before, after = length // 2 - 1, length // 2
+    margins = [
+        (0, 0) if it == flat_axis else (length // 2 - 1, length // 2) for it in range(len(box))
+    ]
     passes = setting.start_level + setting.level
-    periods = [size + size % 2 for size in pixels.shape]
+    periods = [size + size % 2 for size in shape]
 
     # Where each sample of the window lies in the periodic image. Each pass uses up one margin.
     positions = [
         np.arange(side.start - passes * before, side.stop + passes * after) % period
-        for side, period in zip(box, periods, strict=True)
+        for side, period, (before, after) in zip(box, periods, margins, strict=True)
     ]
-    smooth = pixels
-    for axis, size in enumerate(pixels.shape):
-        smooth = smooth.take(positions[axis] % size, axis)
+    check_size(tuple(map(len, positions)))
+    smooth = scan.pixels
+    for axis, size in enumerate(shape):
+        smooth = _taken(smooth, positions[axis] % size, axis)
+    smooth = smooth if scan.rescale is None else scan.rescale(smooth)
 
     for done in range(1, passes + 1):
-        positions = [along[before:-after] for along in positions]
         bands = [smooth]
-        for axis in reversed(range(pixels.ndim)):
+        for axis, (before, after) in reversed(list(enumerate(margins))):
+            if axis == flat_axis:
+                bands = [np.moveaxis(band, -1, 0) for band in bands]
+                continue
+            positions[axis] = positions[axis][before:-after]
             wrapped_taps = np.maximum(positions[axis] + after + 1 - periods[axis], 0)
             bands = [half for band in bands for half in _split(band, filters, wrapped_taps)]
         smooth, *details = bands
         if done > setting.start_level:
             left = passes - done
-            inner = tuple(slice(left * before, size - left * after) for size in smooth.shape)
+            inner = tuple(
+                slice(left * before, size - left * after)
+                for size, (before, after) in zip(smooth.shape, margins, strict=True)
+            )
             yield from (band[inner] for band in details)
     yield smooth
+
+
+def _taken(values: np.ndarray, indices: np.ndarray, axis: int) -> np.ndarray:
+    """A view, unless the indices wrap around."""
+    in_order = indices[-1] - indices[0] == len(indices) - 1
+    return values[
+        (slice(None),) * axis + (slice(indices[0], indices[-1] + 1) if in_order else indices,)
+    ]
 
 
 @cache
@@ -64,7 +83,7 @@ def _split(band: np.ndarray, filters: np.ndarray, wrapped_taps: np.ndarray) -> l
     return [_convolve(rows, taps, wrapped_taps).reshape(-1, *turned.shape[1:]) for taps in filters]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _convolve(rows: np.ndarray, taps: np.ndarray, wrapped_taps: np.ndarray) -> np.ndarray:
     result = np.zeros((len(wrapped_taps), rows.shape[1]), rows.dtype)
     for row in range(len(result)):

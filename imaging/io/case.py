@@ -1,19 +1,23 @@
 """An image and its mask, read into a `Scan` and a `Roi`."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from imaging.errors import CaseError
+from imaging.grid import Grid
 from imaging.io.alignment import align, grid_of
 from imaging.io.calibration import looks_resized, region_of
-from imaging.io.files import ColourOf, ImageFile, MaskFile
+from imaging.io.files import ColourOf, Drawing, ImageFile, MaskFile
 from imaging.io.formats import Source, blaming, reader_for
 from imaging.io.label_maps import GreyMaskError
-from imaging.io.lesion import choose_lesion, set_apart
+from imaging.io.lesion import choose_lesion, set_apart, usual_choice
 from imaging.scan import Box, Roi, Scan, Unit
+from imaging.settings import Setting
 
+_DEFAULTS = Setting()
 _STALE = (
     "the calibrated region does not fit the picture, which may have been resized: "
     "the scale may be stale. Give the true one in the spacing column"
@@ -43,22 +47,34 @@ class Case:
     scanner: str | None = None
     shown: np.ndarray | None = None  # where the scan shows tissue, once that has been found
     contact: Roi | None = None  # a second label, such as the capsule
+    drawing: Drawing | None = None  # unless the case has been cropped or changed since
 
 
-def read_case(source: CaseSource, contact_label: str | None = None) -> Case:
-    """Read a case, or raise a `CaseError` that says which file is at fault and why."""
+def read_case(source: CaseSource, setting: Setting | None = None, *, literal: bool = False) -> Case:
+    """Read a case, or raise a `CaseError` that says which file is at fault and why.
+
+    A `literal` reading is pyradiomics': a stack is a volume even if it has one slice, label 1 is
+    the lesion among several, and a mask on another grid needs `correctMask`.
+    """
+    setting = setting or _DEFAULTS
+    label = source.label or (None if setting.label is None else str(setting.label))
+    layer = setting.label_channel if source.label_channel is None else source.label_channel
     with blaming(source.image):
         image: ImageFile = reader_for(source.image).open_image(source.image)
         frames = image.shape[0]
         if source.frame is not None and not 1 <= source.frame <= frames:
             raise CaseError(f"Frame is {source.frame}, but the image has frames 1 to {frames}")
     with blaming(source.mask):
-        mask = _read_mask(source.mask, image)
+        mask, contact_label = _read_mask(source.mask, image), setting.contact_label
         mask, second = set_apart(mask, contact_label) if contact_label else (mask, None)
-        lesion = choose_lesion(mask, source.label, source.label_channel)
+        drawing = choose_lesion(
+            mask, *usual_choice(mask, label, layer) if literal else (label, layer)
+        )
+        lesion, mask = drawing.lesion, _as_tolerated(mask, image, setting, literal)
         # A stack with no geometry that is outlined on one slice is a cine saved by an editor.
         exported_cine = image.spacing is None and len(lesion.mask) == 1 and 1 not in image.shape
-        if frames > 1 and (image.is_cine or exported_cine or source.frame is not None):
+        is_cine = image.is_cine or (exported_cine and not literal)
+        if frames > 1 and (is_cine or source.frame is not None):
             roi, frame = _lesion_on_frame(lesion, mask, image, source.frame)
         else:
             roi, frame = _aligned(lesion, mask, image, image.shape), None
@@ -68,9 +84,57 @@ def read_case(source: CaseSource, contact_label: str | None = None) -> Case:
         if pixels.shape[1:] != image.shape[1:]:
             raise CaseError("its frames differ in size")
         case = _calibrated(pixels, roi, image, source.spacing)
-        if contact is not None:
+        if (
+            literal
+            and frame is None
+            and image.grid
+            and len(image.grid.size) > case.scan.pixels.ndim
+        ):
+            case = _as_volume(case, pixels, roi, image.grid)
+        elif contact is not None:
             case = replace(case, contact=_without_flat_axis(contact, pixels.shape))
-        return replace(case, frame=frame, colour_of=colour_of, scanner=image.scanner)
+        scan = _placed(case.scan, image.grid)
+        return replace(
+            case,
+            scan=scan,
+            frame=frame,
+            colour_of=colour_of,
+            scanner=image.scanner,
+            drawing=drawing,
+        )
+
+
+def _as_tolerated(mask: MaskFile, image: ImageFile, setting: Setting, literal: bool) -> MaskFile:
+    """Within `geometryTolerance`, a mask lies on its image voxel for voxel."""
+    if mask.grid is None or image.grid is None or len(mask.grid.size) != len(image.grid.size):
+        return mask
+    if image.grid.matches(mask.grid, setting.tolerance):
+        return replace(mask, affine=None)
+    # ITK finds a DICOM series' geometry in its own way, so only other files are compared.
+    if (
+        literal
+        and image.origins is None
+        and not (setting.correct_mask or setting.resampled_pixel_spacing)
+    ):
+        raise CaseError(
+            f"the mask's geometry differs from the image's: {mask.grid.difference(image.grid)}. "
+            "Set correctMask to resample the mask, or raise geometryTolerance"
+        )
+    return mask
+
+
+def _as_volume(case: Case, pixels: np.ndarray, roi: Roi, grid: Grid) -> Case:
+    flat, spacing = pixels.shape.index(1), case.scan.spacing
+    spacing = (*spacing[:flat], grid.spacing[2 - flat], *spacing[flat:])
+    return Case(Scan(pixels, spacing, case.scan.unit), roi, warnings=case.warnings)
+
+
+def _placed(scan: Scan, grid: Grid | None) -> Scan:
+    """The file's position holds only for a scan that has the file's axes and spacing."""
+    if grid is None or grid.shape != scan.pixels.shape:
+        return scan
+    same = all(map(math.isclose, grid.spacing[::-1], scan.spacing))
+    return replace(scan, grid=grid) if same else scan
 
 
 def _read_mask(source: Source, image: ImageFile) -> MaskFile:

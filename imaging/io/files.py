@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from imaging.errors import CaseError
+from imaging.grid import Grid
 from imaging.io.calibration import Region
 from imaging.scan import Box, Roi
 
@@ -40,6 +41,8 @@ class ImageFile:
         What a DICOM outline refers to: one UID for each slice, or one for all frames.
     scanner
         Its maker and model, which identify no patient or hospital.
+    grid
+        The geometry that ITK reads, with as many axes as the file has.
     """
 
     shape: tuple[int, ...]
@@ -54,6 +57,7 @@ class ImageFile:
     frame_of_reference: str | None = None
     scanner: str | None = None
     warnings: tuple[str, ...] = ()
+    grid: Grid | None = None
 
 
 @dataclass(frozen=True)
@@ -74,6 +78,15 @@ class MaskFile:
     shape: tuple[int, ...]
     segments: Sequence[Segment]
     affine: np.ndarray | None = None
+    grid: Grid | None = None
+
+
+class Drawing(NamedTuple):
+    """A lesion as its mask has it, before it is put on the image's grid."""
+
+    lesion: Roi
+    mask: MaskFile
+    layer: int
 
 
 def with_depth(array: np.ndarray) -> np.ndarray:

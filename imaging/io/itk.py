@@ -11,6 +11,7 @@ import numpy as np
 import SimpleITK as sitk
 
 from imaging.errors import CaseError
+from imaging.grid import Grid
 from imaging.io.colour import from_colour
 from imaging.io.files import ImageFile, MaskFile, Pixels, plane_of, with_depth
 from imaging.io.formats import GZIP, NIFTI_SUFFIXES, itk_reader_of
@@ -33,7 +34,9 @@ def open_image(source: Path | sitk.Image) -> ImageFile:
             return Pixels(plane_of(with_depth(array), index))
         return from_colour(plane_of(array.reshape(*shape, -1), index))
 
-    return ImageFile(shape, read, None if unknown else spacing, _affine(header))
+    return ImageFile(
+        shape, read, None if unknown else spacing, _affine(header), grid=Grid.of(header)
+    )
 
 
 def read_mask(source: Path | sitk.Image, image: ImageFile) -> MaskFile:
@@ -41,13 +44,13 @@ def read_mask(source: Path | sitk.Image, image: ImageFile) -> MaskFile:
     shape = _shape(header)
     array, names = _array(header).reshape(*shape, -1), _slicer_names(header)
     if array.shape[-1] == 3 and array.dtype == np.uint8 and not names:  # a colour picture
-        return MaskFile(shape, colour_segments(array), _affine(header))
+        return MaskFile(shape, colour_segments(array), _affine(header), Grid.of(header))
     segments = [
         replace(segment, layer=layer, name=names.get((str(layer), segment.number)))
         for layer, labels in enumerate(np.moveaxis(array, -1, 0))
         for segment in label_segments(labels)
     ]
-    return MaskFile(shape, segments, _affine(header))
+    return MaskFile(shape, segments, _affine(header), Grid.of(header))
 
 
 def _slicer_names(header: Header) -> dict[tuple[str, str], str]:
@@ -100,7 +103,15 @@ def _channels(header: Header) -> int:
 
 
 def _array(header: Header) -> np.ndarray:
-    return sitk.GetArrayFromImage(header if isinstance(header, sitk.Image) else header.Execute())
+    return np.asarray(_Buffer(header if isinstance(header, sitk.Image) else header.Execute()))
+
+
+class _Buffer:
+    """Lends NumPy an image's memory, and keeps the image alive. A copy would double a CT."""
+
+    def __init__(self, image: sitk.Image) -> None:
+        self._image = image
+        self.__array_interface__ = sitk.GetArrayViewFromImage(image).__array_interface__
 
 
 def _affine(header: Header) -> np.ndarray:

@@ -31,7 +31,7 @@ def label_segments(
     if not labels.any():
         return []
     box = bounding_box(labels)
-    drawn = labels[box]
+    drawn = labels[box].copy()  # so that the whole mask is freed before the image is read
     values = _values(drawn)
     if len(values) > _MOST_LABELS or (
         len(values) > _MOST_LABELS_OF_A_NOISY_MASK and _changes_often(drawn)

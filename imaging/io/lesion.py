@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from imaging.errors import CaseError
-from imaging.io.files import MaskFile, Segment
+from imaging.io.files import Drawing, MaskFile, Segment
 from imaging.scan import Roi
 
 _MOST_LISTED = 20
 
 
-def choose_lesion(mask: MaskFile, label: str | None, layer: int | None) -> Roi:
+def choose_lesion(mask: MaskFile, label: str | None, layer: int | None) -> Drawing:
     """The segment that `label` numbers or names, or else the only one there is."""
     layers = sorted({segment.layer for segment in mask.segments})
     if layer is not None and layers and layer not in layers:
@@ -35,7 +35,18 @@ def choose_lesion(mask: MaskFile, label: str | None, layer: int | None) -> Roi:
         raise CaseError("the mask is empty: it has 0 lesion pixels")
     if label is None and _is_inverted(lesion, mask.shape):
         raise CaseError("the mask covers the image's whole border, so it seems to be inverted")
-    return lesion
+    return Drawing(lesion, mask, chosen[0].layer)
+
+
+def usual_choice(
+    mask: MaskFile, label: str | None, layer: int | None
+) -> tuple[str | None, int | None]:
+    """Where the user chose none, pyradiomics' label 1 and channel 0, if the mask has them."""
+    if layer is None and any(it.layer == 0 and it.number == (label or "1") for it in mask.segments):
+        layer = 0
+    if label is None and any(it.layer == layer and it.number == "1" for it in mask.segments):
+        label = "1"
+    return label, layer
 
 
 def set_apart(mask: MaskFile, label: str) -> tuple[MaskFile, Roi | None]:

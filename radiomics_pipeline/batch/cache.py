@@ -90,7 +90,7 @@ def _digest(path: Path) -> str:
 
 
 def _encode(measured: Measured) -> bytes:
-    plain = ("spacing", "unit", "pixels", "frame", "warnings", "acquisition")
+    plain = ("spacing", "unit", "pixels", "frame", "warnings", "absent", "record", "acquisition")
     record = {name: getattr(measured, name) for name in plain}
     record["fingerprint"] = measured.fingerprint and [
         it.tobytes().hex() for it in measured.fingerprint
@@ -116,6 +116,8 @@ def _decode(entry: bytes) -> Measured | None:
         record["pixels"],
         record["frame"],
         tuple(record["warnings"]),
+        tuple(record["absent"]),
+        {name: tuple(it) if isinstance(it, list) else it for name, it in record["record"].items()},
         Acquisition(*record["acquisition"]),
         fingerprint=Fingerprint(*patterns) if patterns else None,
         copies=copies.reshape(-1, record["features"]) if len(copies) else None,

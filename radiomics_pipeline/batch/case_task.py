@@ -1,14 +1,18 @@
 """What a worker does with one case. Imports stay light, because every worker pays for them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
+from imaging.diagnostics import diagnostics
 from imaging.errors import CaseError
 from imaging.io.case import Case, CaseSource, read_case
 from imaging.measure import Engine, measure_case, measure_copies
+from imaging.preprocessing.steps import Prepared
 from imaging.quality.acquisition import Acquisition, acquisition_of
 from imaging.quality.artefacts import find_artefacts
 from imaging.quality.duplicates import fingerprint
@@ -38,7 +42,16 @@ class CaseTask:
     with_checks: bool = True
     with_fingerprint: bool = False
     with_picture: bool = False
+    highlighted: tuple[str, ...] = ()  # the columns that the picture shows maps of
+    with_diagnostics: bool = False
+    literal: bool = False
     cache: Cache | None = None
+
+    @classmethod
+    def literally(cls, settings: ExtractionSettings, **options: Any) -> Self:
+        """As pyradiomics would do it, which looks for no artefacts and measures even two voxels."""
+        settings = settings.with_setting(minimum_roi_size=settings.setting.minimum_roi_size or 1)
+        return cls(settings, literal=True, with_checks=False, **options)
 
     def cached_in(self, folder: Path | None) -> Self:
         if folder is None or self.with_picture:
@@ -49,6 +62,8 @@ class CaseTask:
             self.dimensions,
             self.with_checks,
             self.with_fingerprint,
+            self.with_diagnostics,
+            self.literal,
             self.changes,
             self.seed,
         )
@@ -57,34 +72,30 @@ class CaseTask:
         )
 
     def __call__(self, source: CaseSource | CaseError) -> Measured | CaseError:
-        if isinstance(source, CaseError):
-            return source
-        try:
-            return self.cache.recall(source, self.measure) if self.cache else self.measure(source)
-        except CaseError as error:
-            return CaseError(error.cause, error.file)  # without the traceback and its arrays
-        except MemoryError:
-            return CaseError("there is not enough memory to measure it")
+        recall = self.cache and partial(self.cache.recall, measure=self.measure)
+        return failing_softly(recall or self.measure, source)
+
+    def read(self, source: CaseSource) -> Case:
+        return read_case(source, self.settings.setting, literal=self.literal)
+
+    def diagnostics(self, case: Case, prepared: Prepared) -> dict[str, Any]:
+        return diagnostics(case, prepared, self.settings.setting) if self.with_diagnostics else {}
 
     def measure(self, source: CaseSource) -> Measured:
-        setting = self.settings.setting
-        if source.label is None and setting.label is not None:
-            source = replace(source, label=str(setting.label))
-        if source.label_channel is None:
-            source = replace(source, label_channel=setting.label_channel)
-        original = read_case(source, setting.contact_label)
+        original, record = self.read(source), {}
         case = self._as_demanded(original)
-        measurement = announcing(measure_case, case, self.settings, self.engine)
+
+        def inspect(prepared: Prepared) -> None:
+            record.update(self.diagnostics(case, prepared))
+
+        measurement = announcing(measure_case, case, self.settings, self.engine, inspect)
         artefacts = find_artefacts(case) if self.with_checks else ()
-        measured = Measured(
-            measurement.values,
-            case.scan.spacing,
-            case.scan.unit,
-            int(np.count_nonzero(case.roi.mask)),
-            case.frame,
-            measurement.warnings + artefacts,
-            acquisition_of(case, artefacts) if self.with_checks else Acquisition(),
-            fingerprint(case) if self.with_fingerprint else None,
+        measured = Measured.of(
+            case,
+            replace(measurement, warnings=measurement.warnings + artefacts),
+            record=record,
+            acquisition=acquisition_of(case, artefacts) if self.with_checks else Acquisition(),
+            fingerprint=fingerprint(case) if self.with_fingerprint else None,
         )
         if self.changes and case.scan.pixels.ndim == 2:
             copies = announcing(measure_copies, case, self.settings, self.changes, self.seed)
@@ -95,7 +106,12 @@ class CaseTask:
             return measured
         from imaging.picture import picture_of
 
-        return replace(measured, picture=picture_of(original))
+        picture = picture_of(original)
+        if self.highlighted:
+            from imaging.highlights import highlights
+
+            picture = replace(picture, overlays=highlights(case, self.settings, self.highlighted))
+        return replace(measured, picture=picture)
 
     def _as_demanded(self, case: Case) -> Case:
         if self.dimensions not in (None, found := case.scan.pixels.ndim):
@@ -108,3 +124,16 @@ class CaseTask:
                 "Give the pixel size in a spacing column"
             )
         return replace(case, scan=case.scan.in_pixel_units()) if self.unit is Unit.PIXEL else case
+
+
+def failing_softly(
+    measure: Callable[[CaseSource], Measured], source: CaseSource | CaseError
+) -> Measured | CaseError:
+    if isinstance(source, CaseError):
+        return source
+    try:
+        return measure(source)
+    except CaseError as error:
+        return CaseError(error.cause, error.file)  # without the traceback and its arrays
+    except MemoryError:
+        return CaseError("there is not enough memory to measure it")

@@ -1,10 +1,12 @@
 """What is learned of one case."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from imaging.io.case import Case
+from imaging.measurement import Measurement
 from imaging.quality.acquisition import Acquisition
 from imaging.quality.duplicates import Fingerprint
 from imaging.scan import Unit, equivalent_radius
@@ -21,12 +23,28 @@ class Measured:
     pixels: int
     frame: int | None
     warnings: tuple[str, ...]
-    acquisition: Acquisition
+    absent: tuple[str, ...] = ()  # how the columns begin that this case cannot have
+    record: dict[str, Any] = field(default_factory=dict)  # diagnostics, and maps
+    acquisition: Acquisition = field(default_factory=Acquisition)
     fingerprint: Fingerprint | None = None
     picture: "Picture | None" = None
     copies: np.ndarray | None = None  # (changes, features)
     second_reading: np.ndarray | None = None
     reused: bool = False  # from the cache
+
+    @classmethod
+    def of(cls, case: Case, found: Measurement, **further: Any) -> Self:
+        scan, pixels = case.scan, int(np.count_nonzero(case.roi.mask))
+        return cls(
+            found.values,
+            scan.spacing,
+            scan.unit,
+            pixels,
+            case.frame,
+            found.warnings,
+            found.absent,
+            **further,
+        )
 
     @property
     def dimensions(self) -> int:

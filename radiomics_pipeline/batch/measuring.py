@@ -11,6 +11,7 @@ import pandas as pd
 from imaging.io.case import CaseSource
 from imaging.settings import ExtractionSettings
 from radiomics_pipeline.batch.case_task import CaseTask
+from radiomics_pipeline.batch.map_task import MapTask
 from radiomics_pipeline.batch.measured import Measured
 from radiomics_pipeline.batch.status import Note, status_columns
 from radiomics_pipeline.batch.workers import Workers
@@ -117,6 +118,15 @@ def measure_cohort(cohort: Cohort, task: CaseTask, workers: Workers) -> Measurem
             f"{reused:,} of {counted(len(sources), 'case')} were unchanged, and came from the cache"
         )
     return done
+
+
+def map_cohort(cohort: Cohort, task: CaseTask, folder: Path, workers: Workers) -> Measurements:
+    numbered = list(enumerate(cohort.require_images(), 1))
+    mapping = MapTask(task, folder.absolute())
+    results = workers.map(mapping, numbered, if_killed=lambda item: _killed(item[1]))
+    return Measurements(
+        cohort, task.settings, list(with_progress(results, len(numbered), "Mapping"))
+    )
 
 
 def measure_sources(

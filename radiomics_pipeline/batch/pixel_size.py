@@ -13,6 +13,7 @@ from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.inputs.cohort import Cohort
 
 _SAMPLE = 32
+_LITTLE = {"feature_class": {"shape": ("VoxelVolume",), "shape2D": ("PixelSurface",)}}
 
 
 def common_pixel_size(
@@ -24,7 +25,7 @@ def common_pixel_size(
     """
     sources = cohort.require_images()
     task = CaseTask(
-        settings.with_setting(region_texts=(), pixel_size=None).enough_for(["original_shape2D_"]),
+        settings.with_setting(region_texts=(), pixel_size=None).model_copy(update=_LITTLE),
         with_checks=False,
     )
     results = measure_sources(

@@ -1,5 +1,6 @@
 """Each case's `status` and `message`."""
 
+import logging
 import os
 from collections.abc import Sequence
 
@@ -25,11 +26,17 @@ def status_columns(notes: Sequence[Note], cohort: Cohort) -> pd.DataFrame:
 
 def tell_problems(table: pd.DataFrame, cohort: Cohort, most: int | None = 20) -> None:
     """Print the warnings and failures of a table with `status` and `message`."""
-    for status, noun in (("warning", "warning"), ("failed", "failed case")):
+    kinds = (("warning", "warning", logging.WARNING), ("failed", "failed case", logging.ERROR))
+    for status, noun, level in kinds:
         positions = np.flatnonzero(table["status"] == status)
         for position in positions[:most]:
-            say(f"{status.capitalize()}: {cohort.place(position)}: {table['message'][position]}")
+            say(
+                f"{status.capitalize()}: {cohort.place(position)}: {table['message'][position]}",
+                level,
+            )
         if most is not None and len(positions) > most:
             say(
-                f"... and {counted(len(positions) - most, f'more {noun}')}: see the message column."
+                f"... and {counted(len(positions) - most, f'more {noun}')}: see the message "
+                "column.",
+                level,
             )

@@ -1,30 +1,56 @@
 """`radpipe extract`."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from enum import StrEnum
 from pathlib import Path
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from imaging.scan import Unit
 from radiomics_pipeline.batch.cache import cache_folder
 from radiomics_pipeline.batch.case_task import CaseTask
-from radiomics_pipeline.batch.measuring import measure_cohort
-from radiomics_pipeline.batch.status import tell_problems
+from radiomics_pipeline.batch.measuring import map_cohort, measure_cohort
+from radiomics_pipeline.batch.status import status_columns, tell_problems
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say
-from radiomics_pipeline.errors import Problems, counted
-from radiomics_pipeline.inputs.cohort import load_cohort
-from radiomics_pipeline.inputs.parameters import Params, installed_engine
+from radiomics_pipeline.errors import CaseError, InputError, Problems, counted
+from radiomics_pipeline.inputs.cohort import Cohort, load_cohort
+from radiomics_pipeline.inputs.parameters import (
+    PYRADIOMICS_DEFAULTS,
+    Params,
+    installed_engine,
+    with_overrides,
+)
 from radiomics_pipeline.inputs.resolution import resolve_study
+from radiomics_pipeline.inputs.sources import files_of
 from radiomics_pipeline.inputs.study import CohortLike, StrPath
-from radiomics_pipeline.outputs.tables import check_table_output, write_table
+from radiomics_pipeline.outputs.extraction import ExtractionOutput
+from radiomics_pipeline.outputs.pyradiomics_formats import Format, PathFormat
+
+Choice = TypeVar("Choice", bound=StrEnum)
+
+
+class Mode(StrEnum):
+    SEGMENT = "segment"
+    VOXEL = "voxel"
 
 
 def extract(
     cohort: CohortLike,
     output: StrPath | None = None,
     *,
+    mask: Any = None,
     params: Params | None = None,
+    setting: Mapping[str, Any] | Sequence[str] | None = None,
+    label: int | None = None,
+    mode: str = "segment",
+    format: str | None = None,
+    out_dir: StrPath | None = None,
+    skip_nans: bool = False,
+    format_path: str | None = None,
+    unix_path: bool = False,
+    validate: bool = False,
     engine: str | None = None,
     equalise: bool | None = None,
     regions: str | Sequence[str] | None = None,
@@ -39,10 +65,17 @@ def extract(
     """Measure every case, and return the input columns, `status`, `message` and the features.
 
     A case that cannot be read keeps its row, with the status "failed" and the reason.
+    With a `mask`, `cohort` is its image. With a `format`, or in voxel mode, the defaults, the
+    reading of files and the columns are those of pyradiomics' command line.
     """
+    as_maps = _one_of(Mode, mode, "mode") is Mode.VOXEL
+    literal = as_maps or format is not None
+    if mask is not None:
+        cohort = pd.DataFrame([{"Image": cohort, "Mask": mask}])
     study, files = resolve_study(
         cohort,
         params=params,
+        usual_params=PYRADIOMICS_DEFAULTS if literal else None,
         equalise=equalise,
         regions=regions,
         contact_label=contact_label,
@@ -51,22 +84,62 @@ def extract(
         image_pattern=image_pattern,
         mask_pattern=mask_pattern,
     )
-    task, workers = (
-        CaseTask(study.extraction, installed_engine(study.engine)),
-        Workers(jobs, cluster),
+    settings, workers = with_overrides(study.extraction, setting, label), Workers(jobs, cluster)
+    if (diagnosed := settings.setting.additional_info) is None:
+        diagnosed = literal or params is not None
+    task = (CaseTask.literally if literal else CaseTask)(
+        settings,
+        engine=installed_engine(study.engine, settings, as_maps),
+        with_diagnostics=diagnosed,
     )
     with Problems() as problems:
-        cases = load_cohort(cohort, study, problems)
-    if output is not None:
-        check_table_output(Path(output), [*files, *cases.files()])
+        cases = load_cohort(cohort, study, problems, numbered=literal)
+    target = ExtractionOutput(
+        None if output is None else Path(output),
+        None if out_dir is None and not as_maps else Path(out_dir or ""),
+        (format and _one_of(Format, format, "format")) or None,
+        _one_of(PathFormat, format_path or "absolute", "path format")
+        if format_path or literal
+        else None,
+        as_maps=as_maps,
+        skip_nans=skip_nans,
+        unix_path=unix_path,
+    )
+    target.check([*files, *cases.files()])
+    if validate:
+        return _validated(cases)
 
-    task = task.cached_in(cache_folder(cache, output and Path(output).parent))
-    table = measure_cohort(cases, task, workers).table()
+    if target.folder is not None and as_maps:
+        found = map_cohort(cases, task, target.folder, workers)
+    else:
+        kept_in = cache_folder(cache, target.folder if output is None else Path(output).parent)
+        found = measure_cohort(cases, task.cached_in(kept_in), workers)
+    table = target.table_of(found, task)
     tell_problems(table, cases)
-    if uncalibrated := int((table["pixel_unit"] == Unit.PIXEL).sum()):
+    if uncalibrated := sum(it.unit is Unit.PIXEL for it in found.measured.values()):
         say(f"No calibration for {counted(uncalibrated, 'case')}, whose sizes are in pixels")
-    if output is not None:
-        write_table(table, Path(output))
-        done = (table["status"] != "failed").sum()
-        say(f"Wrote the features of {done:,} of {counted(len(table), 'case')} to {output}")
+    target.write(table, found)
+    return table
+
+
+def _one_of(choices: type[Choice], given: str, name: str) -> Choice:
+    if given not in list(choices):
+        raise InputError(f"The {name} is {' or '.join(choices)}, not {given}.")
+    return choices(given)
+
+
+def _validated(cases: Cohort) -> pd.DataFrame:
+    """The settings have been read by now, so this looks only whether the files exist."""
+    notes = [
+        source
+        if isinstance(source, CaseError)
+        else next(
+            (CaseError("no such file", str(it)) for it in files_of([source]) if not it.exists()), ()
+        )
+        for source in cases.require_images()
+    ]
+    table = cases.beside_inputs(status_columns(notes, cases))
+    tell_problems(table, cases, None)
+    found = (table["status"] != "failed").sum()
+    say(f"The settings are valid, and {found:,} of {counted(len(table), 'case')} have their files")
     return table

@@ -132,7 +132,7 @@ def train(
 
 def open_study(cohort: CohortLike, study: Study) -> Cases:
     """Read and check what a recipe will be fitted to, and list it for the user to review."""
-    installed_engine(study.engine)
+    installed_engine(study.engine, study.extraction)
     if study.selection.mrmr_engine == "pymrmr" and find_spec("pymrmr") is None:
         raise InputError(PYMRMR_ADVICE)
     with Problems() as problems:

@@ -108,11 +108,11 @@ class Cohort:
             second_sources={},
         )
 
-    def beside_inputs(self, *results: pd.DataFrame) -> pd.DataFrame:
+    def beside_inputs(self, *results: pd.DataFrame, with_id: bool = True) -> pd.DataFrame:
         """An ID, the input columns (but not images in memory), and then the `results`."""
         taken = {name for part in results for name in part.columns}
         as_text = {self.roles.get(role) for role in ("ID", "patient")}
-        columns = {} if "ID" in self.roles else {"ID": pd.Series(self.ids)}
+        columns = {} if "ID" in self.roles or not with_id else {"ID": pd.Series(self.ids)}
         for name, column in self.table.cells.items():
             if name in as_text:
                 columns[name] = pd.Series(cells.texts(self.table, name))
@@ -123,11 +123,17 @@ class Cohort:
 
 
 def load_cohort(
-    given: CohortLike, study: Study, problems: Problems, *, usual_patient: str | None = None
+    given: CohortLike,
+    study: Study,
+    problems: Problems,
+    *,
+    usual_patient: str | None = None,
+    numbered: bool = False,
 ) -> Cohort:
     """Read a cohort. Faulty cells go to `problems`, and count as blank.
 
     `usual_patient` is the patient column if the table has it and the study names none.
+    `numbered` cases are known by their place, as in pyradiomics, so their IDs may repeat.
     """
     sheet = None if study.clinical is None else read_table(study.clinical, study.sheet)
     tables = [] if study.clinical is None else [study.clinical]
@@ -158,7 +164,10 @@ def load_cohort(
         say(f"{counted(count, 'row')} excluded: {reason}")
     table = table.take(np.flatnonzero([reason is None for reason in reasons]))
 
-    ids, patients = identifiers(table, roles, problems)
+    if numbered and not unpaired:
+        ids = patients = [f"Case-{row + 1}" for row in range(len(table))]
+    else:
+        ids, patients = identifiers(table, roles, problems)
     folder, sources, second = (study.image_folder or folder).absolute(), None, {}
     if "Image" in roles:
         found = case_sources(table, roles, folder, study, problems)

@@ -18,8 +18,9 @@ from radiomics_pipeline.inputs.table import Table
 
 # R and spreadsheets change the case and the separators. `Lesion_shape_type` is no feature.
 _PYRADIOMICS = re.compile(
-    r"(.*[\W_])?(original|wavelet\d*|log|lbp|square|squareroot|logarithm|exponential|gradient)"
-    r"[\W_](.*[\W_])?(firstorder|shape|shape2D|glcm|glrlm|glszm|gldm|ngtdm)[\W_]\w.*",
+    r"(.*[\W_])?(original|wavelet\d*|log|lbp|square|squareroot|logarithm|exponential|gradient"
+    r"|mean|laws|gabor|simoncelli\d*)[\W_](.*[\W_])?"
+    r"(firstorder|shape|shape2D|glcm|glrlm|glszm|gldm|ngtdm|gldzm|histogram|ivh|local|morphology)[\W_]\w.*",
     re.IGNORECASE,
 )
 _RECORD = (

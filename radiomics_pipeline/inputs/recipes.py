@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from imaging.settings import ImageType
+from imaging.settings import USUAL_IMAGES
 
 RECIPES: dict[str, dict[str, Any]] = {
     "default": {},
     "thyroid-cclnm": {
         "test": {"share": 0.2},
         "extraction": {
-            "imageType": dict.fromkeys(ImageType),
+            "imageType": dict.fromkeys(USUAL_IMAGES),
             "setting": {"preCrop": True, "equalise": True},
         },
         "selection": {

@@ -27,6 +27,7 @@ def resolve_study(
     study: StrPath | None = None,
     *,
     params: Params | None = None,
+    usual_params: Params | None = None,
     equalise: bool | None = None,
     regions: str | Sequence[str] | None = None,
     contact_label: str | int | None = None,
@@ -52,7 +53,7 @@ def resolve_study(
     settings, by_recipe = _with_recipe(settings, recipe)
     if rule := {name: value for name, value in (test or {}).items() if value is not None}:
         settings["test"] = rule
-    params = settings.get("extraction") if params is None else params
+    params = settings.get("extraction", usual_params) if params is None else params
     if isinstance(params, str | os.PathLike):
         files.append(Path(params))
         settings["extraction"] = read_parameters(params)

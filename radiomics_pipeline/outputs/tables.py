@@ -27,13 +27,20 @@ def check_table_output(path: Path, inputs: Iterable[Path]) -> None:
 
 def write_table(table: pd.DataFrame, path: Path) -> None:
     suffix = path.suffix.lower()
+    if suffix in (".parquet", ".xlsx"):  # whose cells hold no tuples or dictionaries
+        mixed = {name: it.map(_as_cell) for name, it in table.items() if it.dtype == object}
+        table = table.assign(**mixed) if mixed else table
     with replacing(path) as file:
         if suffix == ".parquet":
             file.write(table.to_parquet(index=False))
         elif suffix == ".xlsx":
             file.write(_workbook(table))
         else:
-            _write_separated(table, file, "\t" if suffix == ".tsv" else ",")
+            write_separated(table, file, "\t" if suffix == ".tsv" else ",")
+
+
+def _as_cell(value: object) -> object:
+    return str(value) if isinstance(value, tuple | dict) else value
 
 
 def _workbook(table: pd.DataFrame) -> bytes:
@@ -43,7 +50,7 @@ def _workbook(table: pd.DataFrame) -> bytes:
     return buffer.getvalue()
 
 
-def _write_separated(table: pd.DataFrame, file: BinaryIO, separator: str) -> None:
+def write_separated(table: pd.DataFrame, file: BinaryIO, separator: str) -> None:
     """Through Arrow, which prints numbers several times faster than pandas."""
     from pyarrow import csv
 

@@ -93,10 +93,26 @@ class Methods:
         setting = imaging.settings.setting
         resampled = setting.pixel_size and imaging.unit == "mm" and imaging.dimensions == 2
         steps = [
-            f"resampled to pixels of {setting.pixel_size:g} mm" if resampled else "not resampled"
-        ]
+            f"normalised to mean 0 and standard deviation {setting.normalize_scale:g}"
+            + f" (clipped at {setting.remove_outliers or 0:g} of those)"
+            * bool(setting.remove_outliers)
+        ] * setting.normalize
+        if spacing := setting.resampled_pixel_spacing:
+            sides = " x ".join(
+                f"{it:g}" if it else "unchanged" for it in spacing[: imaging.dimensions]
+            )
+            steps += [f"resampled to a spacing of {sides} ({setting.interpolator})"]
+        else:
+            steps += [
+                f"resampled to pixels of {setting.pixel_size:g} mm"
+                if resampled
+                else "not resampled"
+            ]
         steps += [f"cropped to {setting.pad_distance} pixels around the lesion"] * setting.pre_crop
         steps += ["histogram-equalised within the lesion"] * setting.equalise
+        if limits := sorted(setting.resegment_range or ()):
+            kept = " to ".join(f"{it:g}" for it in limits) + " and above" * (len(limits) == 1)
+            steps += [f"resegmented to {kept} ({setting.resegment_mode})"]
         bins = (
             f"into {setting.bin_count} bins"
             if setting.bin_count
@@ -111,11 +127,12 @@ class Methods:
         if imaging is None or not names:
             return f"{counted(len(names), 'radiomics feature')} came with the table." * bool(names)
         regions = listed(["the lesion", *imaging.settings.setting.region_texts])
+        standard = "IBSI" if imaging.settings.setting.ibsi else "pyradiomics 3.0.1"
         classes = Counter(name.split("_")[1] for name in names)
         return (
             f"{len(names):,} features "
             f"({listed([f'{count} {name}' for name, count in classes.items()])}) were measured in "
-            f"{imaging.dimensions}D with the definitions of pyradiomics 3.0.1, in {regions}, "
+            f"{imaging.dimensions}D with the definitions of {standard}, in {regions}, "
             f"on these images: {listed([name.lower() for name in imaging.settings.image_type])}."
         )
 

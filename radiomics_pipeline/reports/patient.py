@@ -31,6 +31,14 @@ class ScoreTerm:
     contribution: float
 
 
+@dataclass(frozen=True)
+class FeatureMap:
+    name: str
+    where: str
+    raises: bool
+    overlay: bytes
+
+
 class PatientPages:
     def __init__(self, model: Model, scored: Scored, simulated: bool) -> None:
         self._model, self._scored = model, scored
@@ -65,6 +73,7 @@ class PatientPages:
             picture=picture,
             scale_bar=picture and scale_bar(picture),
             terms=self._score_terms(row),
+            maps=self._maps(picture),
             **self._shared,
         )
 
@@ -112,6 +121,15 @@ class PatientPages:
         measurements = self._scored.measurements
         result = measurements.results[row] if measurements else None
         return result.picture if isinstance(result, Measured) else None
+
+    def _maps(self, picture: Picture | None) -> list[FeatureMap]:
+        if picture is None or (score := self._model.steps.score) is None:
+            return []
+        weights = dict(zip(score.features, score.weights, strict=True))
+        return [
+            FeatureMap(*feature_name(column), weights[column] > 0, overlay)
+            for column, overlay in picture.overlays.items()
+        ]
 
     def _score_terms(self, row: int) -> list[ScoreTerm]:
         """The score is linear, so its intercept and these terms add up to it."""

@@ -19,6 +19,11 @@ _CLASSES = {
     "glszm": "zones of one grey",
     "gldm": "similar neighbours",
     "ngtdm": "local contrast",
+    "gldzm": "depth of zones",
+    "histogram": "grey levels",
+    "ivh": "volume by brightness",
+    "local": "brightest part",
+    "morphology": "shape",
 }
 _FEATURES = {
     "10Percentile": "10th percentile",

@@ -3,9 +3,10 @@ import pytest
 from scipy.ndimage import gaussian_filter
 
 from imaging.engines.native import measure
-from imaging.preprocess import preprocess
+from imaging.io.case import Case
+from imaging.preprocessing.steps import prepare
 from imaging.scan import Roi, Scan, Unit
-from imaging.settings import ExtractionSettings, ImageType
+from imaging.settings import USUAL_IMAGES, ExtractionSettings
 from tests.makers import ellipse, speckle
 from tests.oracles.ask import ask_pyradiomics
 
@@ -41,8 +42,8 @@ SETTINGS = {
 def parameters(setting=None, shape="shape2D", **image_types):
     classes = [shape, "firstorder", "glcm", "gldm", "glrlm", "glszm", "ngtdm"]
     return {
-        "imageType": {each.value: {} for each in ImageType} | image_types,
-        "featureClass": dict.fromkeys(filter(None, classes)),
+        "imageType": {each.value: {} for each in USUAL_IMAGES} | image_types,
+        "featureClass": dict.fromkeys(classes),
         "setting": {"binWidth": 25.0} | (setting or {}),
     }
 
@@ -85,7 +86,12 @@ def make_cases():
         "ball": ellipse(volume, (4, 6, 7)),
         "cloud": rng.random(volume) < 0.5,
     }.items():
-        cases[f"3D {name}"] = (speckle(rng, volume), mask, (2.0, 0.8, 0.7), parameters(shape=None))
+        cases[f"3D {name}"] = (
+            speckle(rng, volume),
+            mask,
+            (2.0, 0.8, 0.7),
+            parameters(shape="shape"),
+        )
     return cases
 
 
@@ -101,10 +107,8 @@ def answers():
 def test_every_feature_agrees(name, answers):
     image, mask, spacing, params = CASES[name]
     settings = ExtractionSettings.model_validate(params)
-    scan, roi = preprocess(
-        Scan(image, spacing, Unit.MILLIMETRE), Roi.from_mask(mask), settings.setting
-    )
-    ours = dict(zip(settings.columns(image.ndim), measure(scan, roi, settings), strict=True))
+    prepared = prepare(Case(Scan(image, spacing, Unit.MILLIMETRE), Roi.from_mask(mask)), settings)
+    ours = dict(zip(settings.columns(image.ndim), measure(prepared, settings).values, strict=True))
     theirs = answers[name]["features"]
     assert list(ours) == list(theirs)
     assert ours == pytest.approx(theirs, rel=1e-6, abs=1e-9)

@@ -9,9 +9,9 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import ndimage, stats
 
 from imaging.features.lattice import Lattice
-from imaging.features.matrices import zones
-from imaging.filters.equalise import equalise
+from imaging.features.zones import find_zones, tabulate_zones
 from imaging.filters.wavelet import wavelet_images
+from imaging.preprocessing.equalise import equalise
 from imaging.scan import Roi, Scan, Unit
 from imaging.settings import ImageSetting
 from radiomics_pipeline import CaseError, FeatureExtractor
@@ -71,7 +71,8 @@ def test_first_order_agrees_with_numpy_and_scipy(pixels):
 def test_zones_agree_with_scipy(levels):
     levels.flat[0] = 1
     present = np.unique(levels[levels > 0]).astype(np.int64)
-    matrix, sizes = zones(np.pad(levels, 1).ravel(), Lattice(levels > 0).row_offsets, present)
+    zones = find_zones(np.pad(levels, 1).ravel(), Lattice(levels > 0).row_offsets)
+    matrix, sizes = tabulate_zones(zones.levels, zones.sizes, present)
     for counts, level in zip(matrix, present, strict=True):
         labelled, _ = ndimage.label(levels == level, np.ones((3,) * levels.ndim))
         assert sorted(np.repeat(sizes, counts.astype(int))) == sorted(
@@ -92,7 +93,7 @@ def test_wavelet_equals_pywavelets_to_the_last_bit(name, rows, columns, start):
         pywt.swtn(padded, name, 1, axes=(1, 0))[0],
         (slice(start, rows), slice(0, columns - start)),
     )
-    bands = wavelet_images(pixels, box, ImageSetting(wavelet=name))
+    bands = wavelet_images(Scan(pixels, (1, 1), Unit.PIXEL), box, ImageSetting(wavelet=name))
     for band, key in zip(bands, ("ad", "da", "dd", "aa"), strict=True):
         np.testing.assert_array_equal(band, expected[key][box])
 

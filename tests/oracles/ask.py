@@ -7,6 +7,9 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+import SimpleITK as sitk
+
+from imaging.grid import Grid
 
 HERE = Path(__file__).parent
 ROOT = HERE.parents[1]
@@ -30,12 +33,37 @@ def ask(oracle, job, **arrays):
         return json.loads(paths[2].read_text())
 
 
+def ask_extractor(cases, *, voxels=False, **overrides):
+    """Each case is (image, mask, parameters), with paths or SimpleITK images."""
+    arrays = {}
+
+    def described(source):
+        if not isinstance(source, sitk.Image):
+            return str(source)
+        arrays[name := f"array{len(arrays)}"] = sitk.GetArrayFromImage(source)
+        return {"array": name} | Grid.of(source)._asdict()
+
+    job = [
+        {
+            "image": described(image),
+            "mask": described(mask),
+            "voxels": voxels,
+            "overrides": overrides,
+        }
+        | {"params": params if isinstance(params, dict) else str(params)}
+        for image, mask, params in cases
+    ]
+    return ask("pyradiomics", job, **arrays)
+
+
+def as_images(image, mask, spacing):
+    grid = Grid.upright(image.shape, spacing)
+    return grid.image(image), grid.image(mask.astype(np.uint8))
+
+
 def ask_pyradiomics(cases):
     """Each case is (image, mask, spacing in array order, parameters)."""
-    job = [{"spacing": list(spacing), "params": params} for _, _, spacing, params in cases]
-    images = {f"image{index}": case[0] for index, case in enumerate(cases)}
-    masks = {f"mask{index}": case[1] for index, case in enumerate(cases)}
-    return ask("pyradiomics", job, **images, **masks)
+    return ask_extractor([(*as_images(*case[:3]), case[3]) for case in cases])
 
 
 def r_answers():

@@ -6,6 +6,7 @@ Usage: live.py pyradiomics|pymrmr JOB.json ARRAYS.npz ANSWER.json
 import json
 import sys
 import time
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -16,19 +17,36 @@ def pyradiomics(job, arrays):
     import SimpleITK as sitk
     from radiomics.featureextractor import RadiomicsFeatureExtractor
 
-    radiomics.setVerbosity(50)
+    def opened(source):
+        if isinstance(source, str):
+            return source
+        image = sitk.GetImageFromArray(arrays[source["array"]], isVector=False)
+        image.SetSpacing(source["spacing"])
+        image.SetOrigin(source["origin"])
+        image.SetDirection(source["direction"])
+        return image
+
+    def plain(value):
+        if isinstance(value, sitk.Image):
+            return {"origin": value.GetOrigin(), "map": sitk.GetArrayFromImage(value)}
+        return value if isinstance(value, str | tuple | dict | int) else float(value)
+
+    radiomics.setVerbosity(60)
+    warnings.simplefilter("ignore")
     answers = []
-    for index, case in enumerate(job):
-        extractor = RadiomicsFeatureExtractor(case["params"])
-        image = sitk.GetImageFromArray(arrays[f"image{index}"], isVector=False)
-        image.SetSpacing(case["spacing"][::-1])
-        mask = sitk.GetImageFromArray(arrays[f"mask{index}"].astype(np.uint8), isVector=False)
-        mask.CopyInformation(image)
+    for case in job:
+        extractor = RadiomicsFeatureExtractor(case["params"], **case["overrides"])
+        image, mask = opened(case["image"]), opened(case["mask"])
         start = time.perf_counter()
-        found = extractor.execute(image, mask)
+        try:
+            found = extractor.execute(image, mask, voxelBased=case["voxels"])
+        except (ValueError, RuntimeError, IndexError) as error:
+            answers.append({"error": str(error)})
+            continue
         seconds = time.perf_counter() - start
-        features = {name: float(it) for name, it in found.items() if "diagnostics" not in name}
-        answers.append({"features": features, "seconds": seconds})
+        found = {name: plain(it) for name, it in found.items()}
+        features = {name: it for name, it in found.items() if "diagnostics" not in name}
+        answers.append({"everything": found, "features": features, "seconds": seconds})
     return answers
 
 
@@ -47,4 +65,4 @@ if __name__ == "__main__":
     name, job, arrays, answer = sys.argv[1:]
     oracle = {"pyradiomics": pyradiomics, "pymrmr": pymrmr}[name]
     result = oracle(json.loads(Path(job).read_text()), np.load(arrays))
-    Path(answer).write_text(json.dumps(result))
+    Path(answer).write_text(json.dumps(result, default=lambda value: value.tolist()))

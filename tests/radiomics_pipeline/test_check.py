@@ -121,7 +121,9 @@ def test_volumes_are_measured_but_not_scored_by_a_2d_model(data, trained, tmp_pa
     row = extract(tmp_path).loc[0]
     assert (row["ID"], row["lesion_pixels"], row["pixel_unit"]) == ("p1", 9655, "mm")
     assert row.filter(like="wavelet-HLH").count() == 93
-    assert "no shape features" in row["message"]
+    assert row["original_shape_MeshVolume"] == pytest.approx(
+        row["original_shape_VoxelVolume"], 0.05
+    )
     case = pd.DataFrame(
         [{"Image": tmp_path / row["Image"], "Mask": tmp_path / row["Mask"], "Age": 5, "Margin": ""}]
     )

@@ -6,6 +6,7 @@ import numpy as np
 from pydicom import Dataset
 
 from imaging.errors import CaseError
+from imaging.grid import Grid
 from imaging.io.dicom.header import of_frame
 from imaging.io.files import ImageFile, Pixels
 from imaging.io.limits import check_size
@@ -49,7 +50,13 @@ def stacked(
 
     def read(index: int | None) -> Pixels:
         wanted = order if index is None else order[index : index + 1]
-        return Pixels(np.stack([read_slice(position) for position in wanted.tolist()]))
+        volume = np.empty((len(wanted), *size), np.uint8)
+        for depth, position in enumerate(wanted.tolist()):  # stacking would need twice the memory
+            plane = read_slice(position)
+            dtype = np.result_type(volume, plane) if depth else plane.dtype
+            volume = volume.astype(dtype, copy=False) if depth else np.empty(volume.shape, dtype)
+            volume[depth] = plane
+        return Pixels(volume)
 
     affine, step = planes[order[0]].copy(), float(np.median(gaps))
     affine[:3, 0] *= gaps.mean()  # as ITK does, and so as masks drawn in its editors expect
@@ -61,6 +68,7 @@ def stacked(
         read,
         spacing=(step, *np.linalg.norm(affine[:3, 1:3], axis=0).tolist()),
         affine=affine,
+        grid=Grid.from_affine((len(planes), *size), affine),
         origins=origins[order],
         instance_uids=tuple(uids[position] for position in order) if uids else (),
         warnings=(uneven,) if np.ptp(gaps) > _EVEN * step else (),
