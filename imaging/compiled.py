@@ -12,3 +12,4 @@ _LEAN: dict[str, Any] = _ALWAYS | {"_nrt": False}
 kernel = njit(**_ALWAYS, fastmath=False)
 lean_kernel = njit(**_LEAN, fastmath=False)  # allocates nothing
 summing_kernel = njit(**_LEAN, fastmath={"reassoc"})  # which lets sums use vector instructions
+fusing_kernel = njit(**_ALWAYS, fastmath={"contract"})  # which multiplies and adds in one step

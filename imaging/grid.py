@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -53,12 +54,7 @@ class Grid(NamedTuple):
 
     def indices(self, points: np.ndarray) -> np.ndarray:
         """The inverse of `points`, with the inverse matrix that ITK itself finds."""
-        axes = len(self.size)
-        probe = self._replace(origin=(0.0,) * axes).image(np.zeros((1,) * axes, np.uint8))
-        columns = [
-            probe.TransformPhysicalPointToContinuousIndex(it) for it in np.eye(axes).tolist()
-        ]
-        return _product(np.transpose(columns), points - self.origin)
+        return _product(_inverse(self.spacing, self.direction), points - self.origin)
 
     def cropped(self, box: Sequence[slice]) -> Self:
         origin = self.points(np.array([side.start for side in reversed(box)]))
@@ -92,9 +88,21 @@ class Grid(NamedTuple):
         return image
 
 
-def _product(matrix: np.ndarray, vectors: np.ndarray, start: Any = 0.0) -> np.ndarray:
-    """Added to `start` column by column. BLAS would fuse and reorder the sums."""
-    total = start
-    for axis in range(len(matrix)):
-        total = total + vectors[..., axis, None] * matrix[:, axis]
-    return total
+@lru_cache(maxsize=16)
+def _inverse(spacing: tuple[float, ...], direction: tuple[float, ...]) -> np.ndarray:
+    size, origin = (1,) * len(spacing), (0.0,) * len(spacing)
+    probe = Grid(size, spacing, origin, direction).image(np.zeros(size, np.uint8))
+    units = np.eye(len(size)).tolist()
+    return np.transpose([probe.TransformPhysicalPointToContinuousIndex(it) for it in units])
+
+
+def _product(
+    matrix: np.ndarray, vectors: np.ndarray, start: Sequence[float] | None = None
+) -> np.ndarray:
+    """Added to `start` term by term. BLAS would fuse and reorder the sums."""
+    total = np.zeros(vectors.shape[::-1])
+    for axis, row in enumerate(matrix):
+        total[axis] = 0 if start is None else start[axis]
+        for weight, part in zip(row, vectors.T, strict=True):
+            total[axis] += weight * part
+    return total.T

@@ -124,10 +124,12 @@ def _reach(case: Case, settings: ExtractionSettings, zoom: float = 1) -> float:
 
 
 def _one_bin_warning(prepared: Prepared, setting: Setting) -> tuple[str, ...]:
+    if setting.bin_count is not None:
+        return ()
     voxels = prepared.scan.at(prepared.roi.box)[prepared.roi.mask]
     low, high, width = float(voxels.min()), float(voxels.max()), setting.bin_width
     origin = (*setting.kept_range, low)[0] if setting.ibsi else 0
-    if setting.bin_count is not None or (low - origin) // width != (high - origin) // width:
+    if (low - origin) // width != (high - origin) // width:
         return ()
     return (
         f"the lesion's values, {low:g} to {high:g}, fall in one bin of width {width:g}, "

@@ -146,12 +146,16 @@ def whole_box(shape: tuple[int, ...]) -> Box:
 
 
 def bounding_box(mask: np.ndarray) -> Box:
-    """The smallest box that holds every non-zero element. There must be one."""
+    """The smallest box that holds every non-zero element. It is empty if there is none."""
+    mask = mask.view(bool) if mask.itemsize == 1 else mask  # for which `any` is much quicker
     box: Box = ()
-    for axis in range(mask.ndim):
-        others = tuple(other for other in range(mask.ndim) if other != axis)
-        occupied = np.flatnonzero(mask[box].any(axis=others))
-        box = (*box, slice(int(occupied[0]), int(occupied[-1]) + 1))
+    for _ in range(mask.ndim):
+        occupied = np.flatnonzero(mask.any(axis=tuple(range(1, mask.ndim))))
+        box = (
+            *box,
+            slice(int(occupied[0]), int(occupied[-1]) + 1) if len(occupied) else slice(0, 0),
+        )
+        mask = np.logical_or.reduce(mask[box[-1]])
     return box
 
 

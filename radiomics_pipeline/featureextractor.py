@@ -211,9 +211,8 @@ def _results(shared: dict[str, Any], found: Measured, settings: ExtractionSettin
         say(f"Warning: {warning}.", logging.WARNING)
     results = OrderedDict(shared | found.record)
     columns = settings.columns(found.dimensions) if len(found.values) else ()
-    results.update(
-        (name, found.values[index, ...])
-        for index, name in enumerate(columns)
-        if not name.startswith(found.absent)
-    )
+    results.update(zip(columns, map(np.array, found.values.tolist()), strict=True))
+    for name in columns if found.absent else ():
+        if name.startswith(found.absent):
+            del results[name]
     return results

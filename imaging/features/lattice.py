@@ -5,6 +5,8 @@ from itertools import product
 
 import numpy as np
 
+from imaging.compiled import kernel
+
 
 class Lattice:
     """The lesion's box with a `rim` of background, flattened.
@@ -66,10 +68,7 @@ class Lattice:
     def neighbour_counts(self, distances: tuple[int, ...]) -> np.ndarray:
         """How many neighbours each position has within the lesion."""
         if distances not in self._neighbour_counts:
-            flat, counts = self.occupied.astype(np.uint16), np.zeros(self.size, np.uint16)
-            for offset in self.offsets(distances):
-                counts[offset:] += flat[:-offset]
-                counts[:-offset] += flat[offset:]
+            counts = _count_neighbours(self.occupied.view(np.uint8), self.offsets(distances))
             self._neighbour_counts[distances] = counts
         return self._neighbour_counts[distances]
 
@@ -98,6 +97,16 @@ class Lattice:
         voxels = np.argwhere(self.mask)
         travelled = voxels[:, np.flatnonzero(direction)[0], None]
         return len(np.unique(voxels - travelled * direction, axis=0)) < len(voxels)
+
+
+@kernel
+def _count_neighbours(occupied: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    counts = np.zeros(len(occupied), np.uint16)
+    for offset in offsets:
+        own, ahead = counts[offset : len(counts) - offset], occupied[2 * offset :]
+        for i in range(len(own)):
+            own[i] += np.uint16(occupied[i] + ahead[i])
+    return counts
 
 
 @cache

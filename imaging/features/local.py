@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from imaging.compiled import kernel
+from imaging.compiled import kernel, lean_kernel
 from imaging.errors import CaseError
 
 _RADIUS = (3 * 1000 / (4 * math.pi)) ** (1 / 3)  # mm
@@ -59,15 +59,10 @@ def _ball_means(image: np.ndarray, mask: np.ndarray, ball: np.ndarray, reach: in
             if not stop:
                 continue
             span, at_edge = stop - first, first < reach or stop + reach > width
-            sums[:span], counts[:span], whole = 0.0, 0.0, 0
-            for row in range(len(ball)):
-                there, level, half = z + ball[row, 0], y + ball[row, 1], ball[row, 2]
-                if 0 <= there < depth and 0 <= level < height:
-                    start = first + reach - half
-                    _add_windows(running[there, level, start:], 2 * half + 1, sums[:span])
-                    if at_edge:
-                        _add_windows(running[depth, 0, start:], 2 * half + 1, counts[:span])
-                    whole += 2 * half + 1
+            sums[:], counts[:] = 0.0, 0.0
+            whole = _add_ball(
+                running, ball, z, y, first + reach, sums[:span], counts[: span * at_edge]
+            )
             for x in range(span):
                 if mask[z, y, first + x]:
                     means[found] = sums[x] / (counts[x] if at_edge else whole)
@@ -75,8 +70,29 @@ def _ball_means(image: np.ndarray, mask: np.ndarray, ball: np.ndarray, reach: in
     return means[:found]
 
 
-@kernel
-def _add_windows(running: np.ndarray, window: int, sums: np.ndarray) -> None:
-    ahead = running[window:]
+@lean_kernel
+def _add_ball(
+    running: np.ndarray,
+    ball: np.ndarray,
+    z: int,
+    y: int,
+    start: int,
+    sums: np.ndarray,
+    counts: np.ndarray,
+) -> int:
+    """For a stretch of one row. Returns the ball's voxels, were it not cut at the row's ends."""
+    depth, whole = len(running) - 1, 0
+    for row in range(len(ball)):
+        there, level, half = z + ball[row, 0], y + ball[row, 1], ball[row, 2]
+        if 0 <= there < depth and 0 <= level < running.shape[1]:
+            _add_windows(running[there, level], start - half, 2 * half + 1, sums)
+            _add_windows(running[depth, 0], start - half, 2 * half + 1, counts)
+            whole += 2 * half + 1
+    return whole
+
+
+@lean_kernel
+def _add_windows(running: np.ndarray, start: int, window: int, sums: np.ndarray) -> None:
+    behind, ahead = np.uint64(start), np.uint64(start + window)
     for x in range(len(sums)):
-        sums[x] += ahead[x] - running[x]
+        sums[x] += running[ahead + np.uint64(x)] - running[behind + np.uint64(x)]

@@ -57,6 +57,10 @@ def maximal_correlation(
             # A ramp is nearly the answer; the scatter keeps the start from missing it.
             basis[1, size] = basis[0, size] * size + (0.618033988749895 * (size + 1) ** 2) % 1
             size += 1
+    if (
+        mirrored and len(counts) < size
+    ):  # a tree, or in pieces: a level tells on which side the next is
+        return 1.0
     for k in range(len(counts)):
         i, j = cells[k, 0], cells[k, 1]
         places[k, 0], places[k, 1] = ranks[i], ranks[j]

@@ -79,8 +79,8 @@ def _tally_cubes(padded: np.ndarray) -> np.ndarray:
 
 
 def extreme_vertices(padded: np.ndarray, spacing: np.ndarray) -> tuple[np.ndarray, list[float]]:
-    """The vertices that may be corners of the convex hull, and the longest distance within any
-    plane across each axis.
+    """The vertices that may be corners of the convex hull, in half voxels, and the longest
+    distance within any plane across each axis.
 
     A corner of the hull is a corner of the outline in each of the three planes through it.
     """
@@ -89,7 +89,7 @@ def extreme_vertices(padded: np.ndarray, spacing: np.ndarray) -> tuple[np.ndarra
     for axes in ((0, 1, 2), (1, 0, 2), (2, 0, 1)):
         sizes = 2 * np.array(padded.shape)[list(axes)]
         diameters.append(_vote(vertices, np.array(axes), sizes, spacing / 2, votes))
-    return vertices[votes == 0b111] * (spacing / 2), diameters
+    return vertices[votes == 0b111], diameters
 
 
 @kernel
@@ -163,7 +163,7 @@ def _vote(
                 outermost[place] = k
 
     chain, longest = np.empty(2 * sizes[1], np.int32), 0.0
-    corners = np.empty((2, len(chain)))
+    corners = np.zeros((3, len(chain)))
     for plane in range(sizes[0]):
         one_side = _convex_chain(vertices, outermost[plane, 0], down, along, 1, chain)
         count = one_side + _convex_chain(
@@ -173,7 +173,9 @@ def _vote(
             corners[0, i] = vertices[chain[i], down] * steps[down]
             corners[1, i] = vertices[chain[i], along] * steps[along]
             votes[chain[i]] |= 1 << across
-        longest = max(longest, longest_distance(corners[:, :count].copy()))
+        longest = max(
+            longest, longest_distance(corners[0, :count], corners[1, :count], corners[2, :count])
+        )
     return longest
 
 

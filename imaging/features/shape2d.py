@@ -47,7 +47,7 @@ def _maximum_diameter(mask: np.ndarray, height: float, width: float) -> float:
     columns, top, bottom = _outermost_edges(mask.T)
     down = np.concatenate([rows, rows, top, bottom]) * height
     across = np.concatenate([left, right, columns, columns]) * width
-    return longest_distance(np.array([down, across]))
+    return longest_distance(down, across, np.zeros(len(down)))
 
 
 def _outermost_edges(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

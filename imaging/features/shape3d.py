@@ -6,6 +6,7 @@ from collections.abc import Collection
 import numpy as np
 
 from imaging.features.extent import centre_of, longest_distance, principal_variances
+from imaging.features.hull import hull_volume_and_area
 from imaging.features.mesh import area_and_volume, extreme_vertices
 from imaging.scan import Roi, corner_of
 
@@ -28,7 +29,7 @@ class Solid:
         sphericity = np.cbrt(36 * math.pi * volume**2) / area
         return (
             *(minor / major, least / major, least, major, in_column, in_row, in_slice),
-            longest_distance(np.ascontiguousarray(self._vertices.T)),
+            longest_distance(*np.ascontiguousarray((self._vertices * self._spacing / 2).T)),
             *(volume, minor, sphericity, area, area / volume, self._voxels * self._spacing.prod()),
             1 / sphericity - 1,
             volume / (area**1.5 * math.sqrt(math.pi)),
@@ -42,7 +43,7 @@ class Solid:
         enclosures = [
             (sides.prod(), 2 * (sides.prod() / sides).sum()),
             _ellipsoid(self._axes / 2),
-            _hull(self._vertices) if any("Hull" in name for name in wanted) else (np.nan, np.nan),
+            hull_volume_and_area(self._vertices, self._spacing / 2),
         ]
         weights = np.where(roi.mask, values, 0).astype(np.float64, copy=False)
         mean = weights.sum() / np.count_nonzero(roi.mask)
@@ -79,13 +80,6 @@ def _ellipsoid(radii: np.ndarray) -> tuple[float, float]:
             term,
         )
     return 4 / 3 * math.pi * least * minor * major, 4 * math.pi * major * minor * series
-
-
-def _hull(vertices: np.ndarray) -> tuple[float, float]:
-    from scipy.spatial import ConvexHull
-
-    hull = ConvexHull(vertices)
-    return hull.volume, hull.area
 
 
 def _autocorrelation(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from imaging.compiled import kernel
+from imaging.compiled import kernel, lean_kernel
 
 
 class Zones(NamedTuple):
@@ -141,10 +141,26 @@ def depths_within(occupied: np.ndarray, strides: np.ndarray) -> np.ndarray:
     for i in range(len(depths)):
         depths[i] = occupied[i] * 2**15
     for stride in strides:
-        ahead, behind = depths[stride:], depths[:-stride]
-        for i in range(len(ahead)):
-            ahead[i] = min(ahead[i], np.uint16(behind[i] + 1))
-        for i in range(len(ahead) - 1, -1, -1):
-            at = np.uint64(i)
-            behind[at] = min(behind[at], np.uint16(ahead[at] + 1))
+        if stride == 1:
+            _sweep_along(depths)
+            _sweep_along(depths[::-1])
+            continue
+        rows = depths[: len(depths) // stride * stride].reshape(-1, stride)
+        for row in range(1, len(rows)):
+            _step_from(rows[row - 1], rows[row])
+        for row in range(len(rows) - 1, 0, -1):
+            _step_from(rows[row], rows[row - 1])
     return depths
+
+
+@lean_kernel
+def _sweep_along(depths: np.ndarray) -> None:
+    reached = 0
+    for i in range(len(depths)):
+        reached = depths[i] = min(reached + 1, int(depths[i]))
+
+
+@lean_kernel
+def _step_from(source: np.ndarray, target: np.ndarray) -> None:
+    for i in range(len(target)):
+        target[i] = min(target[i], np.uint16(source[i] + 1))

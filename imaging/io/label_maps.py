@@ -28,10 +28,10 @@ def label_segments(
     number_of: Callable[[int], str] = "{:g}".format,
 ) -> list[Segment]:
     """A segment for each value but 0. `labels` may be a part of the mask that begins at `start`."""
-    if not labels.any():
-        return []
     box = bounding_box(labels)
     drawn = labels[box].copy()  # so that the whole mask is freed before the image is read
+    if not drawn.size:
+        return []
     values = _values(drawn)
     if len(values) > _MOST_LABELS or (
         len(values) > _MOST_LABELS_OF_A_NOISY_MASK and _changes_often(drawn)

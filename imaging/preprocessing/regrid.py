@@ -58,15 +58,23 @@ def regrid(
     origin = grid.points(shift + first / ratio)
     target = Grid(size, tuple(new.tolist()), tuple(origin.tolist()), grid.direction)
 
+    lines = _lines(target, scan.placed)
     box = lesion.box_with_margin(1, grid.shape)
     mask = interpolation.interpolate_mask(
         lesion.relative_to(box).to_mask(tuple(side.stop - side.start for side in box)),
-        *(box, grid.shape, _lines(target, grid), LINEAR if setting.ibsi else NEAREST),
+        *(
+            box,
+            grid.shape,
+            lines if grid == scan.placed else _lines(target, grid),
+            LINEAR if setting.ibsi else NEAREST,
+        ),
         clamped=setting.ibsi,
     )
     if (found := Roi.if_any(mask.reshape(target.shape))) is None:
         raise CaseError(f"the lesion vanishes in voxels of {' x '.join(f'{it:g}' for it in new)}")
-    return Scan(_pixels_on(target, scan, setting), target.spacing[::-1], scan.unit, target), found
+    return Scan(
+        _pixels_on(target, scan, lines, setting), target.spacing[::-1], scan.unit, target
+    ), found
 
 
 def _wanted_spacing(setting: Setting, dimensions: int) -> tuple[float, ...]:
@@ -83,9 +91,8 @@ def _lines(target: Grid, source: Grid) -> Lines:
     return Lines(indices[0], indices[1] - indices[0], length)
 
 
-def _pixels_on(target: Grid, scan: Scan, setting: Setting) -> np.ndarray:
+def _pixels_on(target: Grid, scan: Scan, lines: Lines, setting: Setting) -> np.ndarray:
     """In the scan's own type: IBSI rounds to it, and ITK truncates."""
-    lines = _lines(target, scan.placed)
     if (order := _ORDERS.get(setting.interpolator or "")) is None:
         values = _through_itk(target, scan, lines, setting)
     else:
