@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
+from imaging.io.formats import format_of
 from imaging.scan import Unit
 from radiomics_pipeline.batch.cache import cache_folder
 from radiomics_pipeline.batch.case_task import CaseTask
@@ -24,9 +25,10 @@ from radiomics_pipeline.inputs.parameters import (
 )
 from radiomics_pipeline.inputs.resolution import resolve_study
 from radiomics_pipeline.inputs.sources import files_of
-from radiomics_pipeline.inputs.study import CohortLike, StrPath
+from radiomics_pipeline.inputs.study import STUDY_SUFFIXES, CohortLike, StrPath
 from radiomics_pipeline.outputs.extraction import ExtractionOutput
 from radiomics_pipeline.outputs.pyradiomics_formats import Format, PathFormat
+from radiomics_pipeline.outputs.tables import SUFFIXES
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -72,6 +74,8 @@ def extract(
     literal = as_maps or format is not None
     if mask is not None:
         cohort = pd.DataFrame([{"Image": cohort, "Mask": mask}])
+    elif not isinstance(cohort, pd.DataFrame) and _is_an_image(Path(cohort)):
+        raise InputError(f"{cohort} is an image, so its mask must follow it.")
     study, files = resolve_study(
         cohort,
         params=params,
@@ -114,12 +118,17 @@ def extract(
     else:
         kept_in = cache_folder(cache, target.folder if output is None else Path(output).parent)
         found = measure_cohort(cases, task.cached_in(kept_in), workers)
-    table = target.table_of(found, task)
+    table = target.table_of(found, task, settings)
     tell_problems(table, cases)
     if uncalibrated := sum(it.unit is Unit.PIXEL for it in found.measured.values()):
         say(f"No calibration for {counted(uncalibrated, 'case')}, whose sizes are in pixels")
     target.write(table, found)
     return table
+
+
+def _is_an_image(path: Path) -> bool:
+    is_table = path.suffix.lower() in (*SUFFIXES, *STUDY_SUFFIXES)
+    return not is_table and path.is_file() and format_of(path) not in ("", "labelme")
 
 
 def _one_of(choices: type[Choice], given: str, name: str) -> Choice:

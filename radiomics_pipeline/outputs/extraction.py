@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from imaging.io.case import CaseSource
+from imaging.settings import ExtractionSettings
 from radiomics_pipeline.batch.case_task import CaseTask
 from radiomics_pipeline.batch.measured import Measured
 from radiomics_pipeline.batch.measuring import Measurements
@@ -43,9 +44,11 @@ class ExtractionOutput:
                 [self.folder / pattern.replace("*", "1"), *self.folder.glob(pattern)], inputs
             )
 
-    def table_of(self, found: Measurements, task: CaseTask) -> pd.DataFrame:
+    def table_of(
+        self, found: Measurements, task: CaseTask, settings: ExtractionSettings
+    ) -> pd.DataFrame:
         """The inputs, the status, any diagnostics, and then the features or the maps' paths."""
-        status, measured, settings = found.record(), found.measured, task.settings
+        status, measured = found.record(), found.measured
         shared = {}
         if task.with_diagnostics:
             shared = provenance(

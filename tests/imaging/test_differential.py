@@ -10,7 +10,7 @@ from scipy.spatial.transform import Rotation
 
 from imaging.catalogue import MAPPED_CLASSES
 from imaging.grid import Grid
-from imaging.scan import bounding_box, grown
+from imaging.scan import bounding_box, grown, whole_box
 from radiomics_pipeline.featureextractor import RadiomicsFeatureExtractor
 from tests.makers import ellipse
 from tests.oracles.ask import ask_extractor
@@ -33,6 +33,8 @@ def disagreements(ours, theirs):
         if re.fullmatch("lbp-3D-m[2-9]_firstorder_RobustMeanAbsoluteDeviation", name):
             assert ours[name] == pytest.approx(expected, rel=0.2)
             continue
+        if name.endswith(("Imc2", "MCC")) and _drops_a_zero(float(ours[name]), expected):
+            continue
         least = 1e-6 if name.endswith(ROOTS) else 1e-9
         least = 1e-5 if name.startswith("lbp-3D-k_firstorder") else least  # in single precision
         if ours[name] != (
@@ -42,6 +44,12 @@ def disagreements(ours, theirs):
         ):
             wrong[name] = (ours[name], expected)
     return wrong
+
+
+def _drops_a_zero(ours, theirs):
+    """pyradiomics' mean leaves out a direction whose 0 is rounded to the root of a negative."""
+    directions = theirs / (theirs - ours) if theirs > ours else 0
+    return 2 < directions < 200 and abs(directions - round(directions)) < 1e-4
 
 
 def one_of(rng, *choices):
@@ -150,6 +158,15 @@ def random_case(seed):
         "featureClass": classes,
         "setting": setting,
     }
+    if (
+        dimensions == 3 and not setting.get("force2D") and seed % 10 == 1
+    ):  # as ITK-SNAP saves an image
+        setting["minimumROIDimensions"] = 1
+        box = (
+            slice(depth := int(np.argmax((labels == 1).sum(axis=(1, 2)))), depth + 1),
+            *whole_box(labels.shape[1:]),
+        )
+        return grid.cropped(box).image(pixels[box]), grid.cropped(box).image(labels[box]), params
     return grid.image(pixels), mask, params
 
 

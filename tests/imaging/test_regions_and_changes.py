@@ -1,8 +1,12 @@
+import io
+
 import numpy as np
 import pytest
+from PIL import Image
 
 from imaging.catalogue import CHANGES, REDRAWINGS
 from imaging.changes import changed
+from imaging.highlights import highlights
 from imaging.io.case import CaseSource, read_case
 from imaging.measure import Engine, measure_case, measure_copies
 from imaging.settings import default_settings
@@ -155,3 +159,24 @@ def test_a_blank_background_does_not_spoil_a_change(case):
     copy = changed(read_case(CaseSource(pixels, DISC)), "gain", 0).scan.pixels
     assert np.array_equal(np.isnan(copy), np.isnan(pixels))
     assert np.nanmean(np.abs(copy - pixels)) > 2
+
+
+def test_an_overlay_is_brightest_where_its_feature_is_high(rng):
+    image = np.full((90, 120), 100, np.uint8)
+    image[:, 75:] = speckle(rng, (90, 45))
+    case, column = (
+        read_case(CaseSource(image, ellipse(image.shape, (35, 50)))),
+        "wavelet-HH_glcm_Contrast",
+    )
+    overlays = highlights(case, default_settings(), [column])
+    opacity = np.asarray(Image.open(io.BytesIO(overlays[column])))[..., 3]
+    columns = np.flatnonzero(opacity.max(axis=0) > 150) / opacity.shape[1]
+    assert columns.min() == pytest.approx((75 - 10) / 100, abs=0.06)
+    assert (
+        highlights(
+            read_case(CaseSource(image, ellipse(image.shape, (9, 9), (40, 30)))),
+            default_settings(),
+            ["original_glcm_Contrast"],
+        )
+        == {}
+    )

@@ -88,7 +88,14 @@ def test_a_lesion_in_one_bin_gets_a_warning(rng):
 
 
 @pytest.mark.oracle
-@pytest.mark.parametrize("options", [[], ["--equalise"]])
+@pytest.mark.parametrize(
+    "options",
+    [
+        [],
+        ["--equalise"],
+        [f"-s{it}" for it in ("normalize:1", "binCount:9", "distances:2", "resegmentRange:-1")],
+    ],
+)
 def test_the_real_pyradiomics_as_an_engine(options, cohort):
     pd.read_csv(cohort / "cohort.csv", dtype=str).head(4).to_csv(cohort / "few.csv", index=False)
     tables = []
