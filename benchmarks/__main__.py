@@ -35,6 +35,11 @@ BENCHMARKS = {
     "coverage": studies.interval_coverage,
     "transfer": transfer.accuracy_and_robustness,
     "descriptors": transfer.descriptors,
+    "tables": tables.default_accuracy,
+    "feature-tables": tables.small_feature_tables,
+    "recipes": tables.recipes_beside_scikit_learn,
+    "noise": tables.recipes_on_noise,
+    "large-table": tables.large_table,
     "boruta": studies.boruta,
 }
 

@@ -110,7 +110,9 @@ def _at_pixel_size(case: Case, settings: ExtractionSettings) -> Case:
 
 def _needs_only_surroundings(setting: Setting) -> bool:
     """Or else a filter, the normalisation or the resampling grid depends on the whole picture."""
-    return setting.pre_crop and not (setting.normalize or setting.resampled_pixel_spacing)
+    return setting.pre_crop and not (
+        setting.normalize or setting.resampled_pixel_spacing or setting.ibsi
+    )
 
 
 def _reach(case: Case, settings: ExtractionSettings, zoom: float = 1) -> float:

@@ -8,11 +8,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from models.comparators import FOREST, SVM, Comparison
 from models.dataset import BATCH, Dataset
+from models.learners.catalogue import LEARNERS
 from models.pipeline import fit_pipeline, radiomics_score, score_of
 from models.predictors import ClinicalEncoder, completed, is_category
 from models.resampling import Sampler, smote, smote_enn, uncontradicted
+from models.search import Search, Tuned
 from models.settings import Recipe
 from models.statistics.bootstrap import resample
 from models.statistics.metrics import auc
@@ -25,6 +26,11 @@ from selection.stability import StabilityFilter
 RIGHT = "Every step inside the folds"
 RECIPE = "The recipe"
 REAL = "real"
+# What tuning on resampled rows rewards.
+_CLOSE_FITS: dict[str, dict[str, float]] = {
+    "svm": {"cost": 3, "gamma": 1},
+    "random_forest": {"trees": 200, "depth": 12, "leaf": 1},
+}
 
 # A step done too early: it gives the recipe and data that are then cross-validated.
 Leak = Callable[[Recipe, Dataset], tuple[Recipe, Dataset]]
@@ -44,7 +50,7 @@ def audit(recipe: Recipe, data: Dataset, shuffles: int, mapper: Mapper = map) ->
     plain = recipe.stability.model_copy(update={"train_on_copies": False})
     recipe = recipe.without_analyses().model_copy(update={"validation": once, "stability": plain})
     data = replace(data, table=data.table.drop(columns=BATCH, errors="ignore"), centres=None)
-    runs = [(order, shuffle) for order in _orders(data) for shuffle in range(shuffles + 1)]
+    runs = [(order, shuffle) for order in _orders(recipe, data) for shuffle in range(shuffles + 1)]
     table = pd.DataFrame(mapper(partial(_run, recipe, data), runs))
     right = table[table["order"] == RIGHT].set_index(["method", "outcome"])["value"]
     return table.assign(
@@ -52,18 +58,27 @@ def audit(recipe: Recipe, data: Dataset, shuffles: int, mapper: Mapper = map) ->
     )
 
 
-def _orders(data: Dataset) -> list[Order]:
-    leaks: dict[str, Leak] = {"Selection before the split": _select_first}
+def _orders(recipe: Recipe, data: Dataset) -> list[Order]:
+    leaks: dict[str, Leak] = {}
+    if recipe.selection.boruta or not recipe.learner.is_contest:
+        leaks["Selection before the split"] = _select_first
     if data.radiomics:
         leaks["Score fitted before the split"] = _score_first
-    leaks["SMOTE before the split"] = partial(_resample_first, smote)
+    own = ("SMOTEENN", smote_enn) if recipe.learner.enn else ("SMOTE", smote)
+    leaks[f"{own[0]} before the split"] = partial(_resample_first, own[1])
     if len(set(data.patients)) < len(data.patients):
         leaks["A patient's rows on both sides"] = _split_by_row
     orders = [Order(RECIPE, RIGHT, (), _by_recipe)]
     orders += [Order(RECIPE, name, (leak,), _by_recipe) for name, leak in leaks.items()]
-    orders.append(Order(RECIPE, "All of these", tuple(leaks.values()), _by_recipe))
-    for name, sampler, learner in (("SMOTE", smote, SVM), ("SMOTEENN", smote_enn, FOREST)):
-        method, early = f"{learner} with {name}", (partial(_resample_first, sampler),)
+    orders += [Order(RECIPE, "All of these", tuple(leaks.values()), _by_recipe)] * (len(leaks) > 1)
+    for name, sampler, learner in (
+        ("SMOTE", smote, "svm"),
+        ("SMOTEENN", smote_enn, "random_forest"),
+    ):
+        method, early = (
+            f"{LEARNERS[learner].title} with {name}",
+            (partial(_resample_first, sampler),),
+        )
         orders += [
             Order(method, RIGHT, (_unlearned,), partial(_by_learner, learner, sampler)),
             Order(method, f"{name} before the split", early, partial(_by_learner, learner, None)),
@@ -107,10 +122,9 @@ def _by_learner(
 ) -> np.ndarray:
     """As the papers that resample do it: every column goes straight to the learner."""
     encoder, columns, categorical = _encoded(training.table)
-    comparison = Comparison(
-        columns, categorical, training.event, training.patients, sampler, recipe.seed
-    )
-    return comparison.untuned(name, _finite(encoder.transform(unseen.table)))
+    search = Search(columns, categorical, training.event, training.patients, sampler, recipe.seed)
+    untuned = Tuned(LEARNERS[name], _CLOSE_FITS[name], np.empty(0), 0, 1, np.nan, np.nan)
+    return search.refitted(untuned).margins(_finite(encoder.transform(unseen.table)))
 
 
 def _select_first(recipe: Recipe, data: Dataset) -> tuple[Recipe, Dataset]:

@@ -7,17 +7,15 @@ import numpy as np
 import xgboost
 from numpy.typing import ArrayLike
 from scipy.special import expit
-from sklearn.base import ClassifierMixin
-from sklearn.utils import Tags
 
-from models.calibration import best_calibrated, recalibrate
+from models.calibration import best_calibrated, calibrated_losses, recalibrate
+from models.classifier import RiskClassifier
 from models.predictors import typical
-from models.resampling import smote
-from models.ridge import STRENGTHS, ridge_terms
+from models.resampling import sampler_for
+from models.ridge import STRENGTHS, TABLE_STRENGTHS, Ridge
 from models.risk_groups import choose_cutoffs
 from models.settings import LearnerSettings
-from models.trees import Term, Trees, as_matrix, effects_of, filled, log_odds_of
-from selection.base import AllowsMissing, BinaryOutcomeEstimator
+from models.trees import Trees, as_matrix, filled
 from selection.folds import patient_folds
 from selection.linear import moments, standardise
 
@@ -31,6 +29,7 @@ _FIXED = {
     "max_cat_to_onehot": 2**16,  # one level against the rest: free groupings fit rare levels' noise
     "nthread": 1,
 }
+_COLUMNS_FOR_A_TREE = 40
 _DEFAULT = LearnerSettings()
 
 
@@ -51,7 +50,7 @@ class _Rows(NamedTuple):
     fills: tuple[float | None, ...]
 
 
-class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
+class TunedXGBoost(RiskClassifier):
     """Choose depth and rounds by inner cross-validation, refit, and calibrate.
 
     One booster for each depth and fold serves every number of rounds. The winner has the least
@@ -63,6 +62,9 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
     linear_share
         The log-odds are averaged with this share of a ridge regression's, tuned on the same folds.
         On a few hundred rows, steps alone waste much of a smooth predictor.
+    for_tables
+        For columns of any kind and number: the regression takes ranks and may be penalised more,
+        each tree draws 40 columns, and the held-out rows may move `linear_share`.
     categorical
         Names of the columns that hold category codes.
     increasing
@@ -75,8 +77,6 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
     ----------
     depth_, rounds_, losses_
         The winner, and the (depths, rounds) held-out log losses.
-    cutoffs_
-        The borders between the risk groups.
     """
 
     __metadata_request__fit: ClassVar = {"groups": True, "copies": True}
@@ -90,6 +90,8 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
         linear_share: float = _DEFAULT.linear_share,
         cv: int = _DEFAULT.tuning_folds,
         smote: bool = _DEFAULT.smote,
+        enn: bool = _DEFAULT.enn,
+        for_tables: bool = _DEFAULT.for_tables,
         categorical: Sequence[str] = (),
         increasing: Sequence[str] = (),
         one_way: Sequence[str] = (),
@@ -101,15 +103,12 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
         self.linear_share = linear_share
         self.cv = cv
         self.smote = smote
+        self.enn = enn
+        self.for_tables = for_tables
         self.categorical = categorical
         self.increasing = increasing
         self.one_way = one_way
         self.random_state = random_state
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.classifier_tags.multi_class = False
-        return tags
 
     def fit(
         self,
@@ -119,8 +118,7 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
         copies: ArrayLike | None = None,
     ) -> Self:
         columns, event = self._training_data(X, y)
-        self.order_ = self._canonical_order(columns)
-        names = getattr(self, "feature_names_in_", np.full(columns.shape[1], ""))[self.order_]
+        names = self._ordered_names(columns)
         self._categorical = tuple(name in self.categorical for name in names)
         self._increasing, self._one_way = (
             np.isin(names, list(it)) for it in (self.increasing, self.one_way)
@@ -131,8 +129,11 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
         of_trees, of_lines, outcomes = self._held_out_margins(versions, event, groups)
         trees, line = best_calibrated(of_trees, outcomes), best_calibrated(of_lines, outcomes)
         self.depth_, self.rounds_ = self.depths[trees.place[0]], self.rounds[trees.place[1]]
-        self.losses_, self.strength_ = trees.losses, STRENGTHS[line.place[0]]
-        shares = (1 - self.linear_share) * trees.slope, self.linear_share * line.slope
+        self.losses_, self.strength_ = trees.losses, self._strengths[line.place[0]]
+        self.linear_share_ = self._linear_share(
+            trees.slope * of_trees[trees.place], line.slope * of_lines[line.place], outcomes
+        )
+        shares = (1 - self.linear_share_) * trees.slope, self.linear_share_ * line.slope
         averaged = shares[0] * of_trees[trees.place] + shares[1] * of_lines[line.place]
         intercept, slope = map(float, recalibrate(averaged, outcomes))
         self.cutoffs_ = choose_cutoffs(expit(intercept + slope * averaged))
@@ -144,25 +145,21 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
             .save_raw("json")
             .decode()
         )
-        terms = tuple(
-            term.times(shares[1]) for each in self._lines(rows, [self.strength_]) for term in each
-        )
-        self.trees_ = Trees(
+        line_terms = self._ridge(rows, [self.strength_]).terms() if self.linear_share_ else ()
+        terms = tuple(term.times(shares[1]) for term in line_terms)
+        self.learner_ = Trees(
             booster, self._categorical, rows.fills, intercept, slope, shares[0], terms
         )
         return self
 
-    def decision_function(self, X: ArrayLike) -> np.ndarray:
-        columns = self._new_data(X)
-        return log_odds_of(*self.trees_.shap(columns[:, self.order_]))
-
-    def predict_proba(self, X: ArrayLike) -> np.ndarray:
-        risk = expit(self.decision_function(X))
-        return np.column_stack([1 - risk, risk])
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        is_event = self.decision_function(X) > 0
-        return self.classes_[is_event.astype(int)]
+    def _linear_share(self, of_trees: np.ndarray, of_line: np.ndarray, event: np.ndarray) -> float:
+        """On a table, another share wins if its held-out loss is a standard error lower."""
+        if not self.for_tables or self.linear_share in (0, 1):
+            return self.linear_share
+        shares = np.array([self.linear_share, 0, 0.25, 0.75, 1])[:, None]
+        losses = calibrated_losses((1 - shares) * of_trees + shares * of_line, event)[2]
+        gains = losses[0] - losses
+        return shares[np.argmax(gains.mean(axis=1) - gains.std(axis=1) / len(event) ** 0.5)].item()
 
     def _held_out_margins(
         self, versions: np.ndarray, event: np.ndarray, groups: ArrayLike | None
@@ -175,10 +172,12 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
             matrix, new = self._matrix(rows), as_matrix(unseen, self._categorical)
             boosters = (self._boost(matrix, rows, depth, max(self.rounds)) for depth in self.depths)
             of_trees.append([self._staged_margins(booster, new) for booster in boosters])
-            lines = [
-                effects_of(terms, unseen).sum(axis=1) for terms in self._lines(rows, STRENGTHS)
-            ]
-            of_lines.append(lines or [np.zeros(len(unseen))])
+            has_line = self.linear_share > 0
+            of_lines.append(
+                self._ridge(rows, self._strengths).margins(unseen)
+                if has_line
+                else [np.zeros(len(unseen))]
+            )
             outcomes.append(event[held_out])
         margins = (np.concatenate(each, axis=-1, dtype=np.float64) for each in (of_trees, of_lines))
         return *margins, np.concatenate(outcomes)
@@ -191,32 +190,37 @@ class TunedXGBoost(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
 
     def _training_rows(self, versions: np.ndarray, event: np.ndarray) -> _Rows:
         """From (rows, versions, columns), of which the first version is the real one."""
+        sampler = sampler_for(self.smote, self.enn)
         # Trees that met no missing value would send one down an arbitrary branch.
         fills = tuple(
-            typical(column, is_category) if self.smote or not np.isnan(column).any() else None
+            typical(column, is_category) if sampler or not np.isnan(column).any() else None
             for column, is_category in zip(versions[:, 0].T, self._categorical, strict=True)
         )
         alone = (event - event.mean()) @ standardise(versions[:, 0], *moments(versions[:, 0]))
         directions = np.where(self._increasing, 1, self._one_way * np.sign(alone)).astype(int)
         count = versions.shape[1]
         columns, event = filled(versions.reshape(-1, len(fills)), fills), event.repeat(count)
-        if self.smote:
-            columns, event = smote(columns, event, np.array(self._categorical), self.random_state)
+        if sampler is not None:
+            columns, event = sampler(columns, event, np.array(self._categorical), self.random_state)
         return _Rows(columns, event, 1 / count, tuple(directions.tolist()), fills)
 
     def _matrix(self, rows: _Rows) -> xgboost.DMatrix:
         return as_matrix(rows.columns, self._categorical, rows.event, rows.weight)
 
-    def _lines(self, rows: _Rows, strengths: Sequence[float]) -> list[tuple[Term, ...]]:
-        if self.linear_share == 0:
-            return []
-        return ridge_terms(*rows[:4], self._categorical, strengths)
+    @property
+    def _strengths(self) -> tuple[float, ...]:
+        return TABLE_STRENGTHS if self.for_tables else STRENGTHS
+
+    def _ridge(self, rows: _Rows, strengths: Sequence[float]) -> Ridge:
+        return Ridge(*rows[:4], self._categorical, strengths, self.for_tables)
 
     def _boost(
         self, matrix: xgboost.DMatrix, rows: _Rows, depth: int, rounds: int
     ) -> xgboost.Booster:
         chosen = {"max_depth": depth, "eta": self.learning_rate, "seed": self.random_state or 0}
         limits = {"monotone_constraints": rows.directions}
+        if self.for_tables:
+            chosen["colsample_bytree"] = min(_COLUMNS_FOR_A_TREE / len(rows.directions), 1)
         booster = _Booster(_FIXED | chosen | limits, [matrix])
         for turn in range(rounds):
             booster.update(matrix, turn)

@@ -68,11 +68,17 @@ class Winner(NamedTuple):
 
 def best_calibrated(margins: np.ndarray, event: np.ndarray) -> Winner:
     """Of a grid of (..., rows) held-out margins, the one of least log loss once calibrated."""
-    intercepts, slopes = recalibrate(margins, event)
-    log_odds = intercepts[..., None] + slopes[..., None] * margins
-    losses = np.logaddexp(0, np.where(event, -log_odds, log_odds)).mean(axis=-1)
+    intercepts, slopes, by_row = calibrated_losses(margins, event)
+    losses = by_row.mean(axis=-1)
     best = tuple(map(int, np.unravel_index(losses.round(10).argmin(), losses.shape)))
     return Winner(best, float(intercepts[best]), float(slopes[best]), losses)
+
+
+def calibrated_losses(margins: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The intercepts and slopes that calibrate (..., rows) margins, and each row's log loss."""
+    intercepts, slopes = recalibrate(margins, event)
+    log_odds = intercepts[..., None] + slopes[..., None] * margins
+    return intercepts, slopes, np.logaddexp(0, np.where(event, -log_odds, log_odds))
 
 
 def recalibrate(log_odds: np.ndarray, event: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

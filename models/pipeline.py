@@ -1,4 +1,4 @@
-"""A recipe as one scikit-learn pipeline: score -> Boruta -> XGBoost."""
+"""A recipe as one scikit-learn pipeline: score -> selection -> imputation -> learner."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -10,9 +10,12 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
 from models.boosting import TunedXGBoost
+from models.contest import TunedLearners
 from models.dataset import BATCH, Dataset
+from models.imputer import ForestImputer
 from models.predictors import ClinicalEncoder, is_category
 from models.settings import Recipe
+from models.supplied_selector import SuppliedSelector
 from selection.agreement import AgreementFilter
 from selection.boruta import BorutaSelector
 from selection.combat import ComBat
@@ -81,30 +84,60 @@ def fit_pipeline(recipe: Recipe, data: Dataset) -> Fitted:
 
 
 def fit_learner(recipe: Recipe, data: Dataset, offered: Offered) -> Pipeline:
-    """Boruta and XGBoost, fitted to some of the predictors."""
+    """Selection, imputation and the learner, fitted to some of the predictors."""
     learner, steps = recipe.learner, []
-    if recipe.selection.boruta:
-        crowded = not offered.table.columns.intersection(data.descriptors).empty
-        percentile = recipe.selection.boruta_percentile or (_AMONG_DESCRIPTORS if crowded else 100)
-        boruta = BorutaSelector(percentile=percentile, random_state=recipe.seed).set_output(
-            transform="pandas"
+    if (selector := _fitted_selector(recipe, data, offered.table)) is not None:
+        name = "boruta" if isinstance(selector, BorutaSelector) else "selector"
+        steps.append((name, selector.set_output(transform="pandas")))
+        offered = offered.of_only(selector.get_feature_names_out().tolist())
+    categorical = [name for name in data.clinical if is_category(data.table[name])]
+    if learner.imputer == "forest":
+        imputer = ForestImputer(
+            trees=learner.imputer_trees, categorical=categorical, random_state=recipe.seed
         )
-        steps.append(("boruta", boruta.fit(offered.table, data.event, data.patients)))
-        offered = offered.of_only(boruta.get_feature_names_out().tolist())
+        steps.append(("impute", imputer.set_output(transform="pandas")))
+        offered = offered._replace(table=imputer.fit_transform(offered.table))
+    shared: dict[str, Any] = {
+        "cv": learner.tuning_folds,
+        "smote": learner.smote,
+        "enn": learner.enn,
+    }
+    shared |= {"categorical": categorical, "random_state": recipe.seed}
+    if learner.is_contest:
+        contest = TunedLearners(
+            learner.candidates,
+            estimator=learner.estimator,
+            by_auc=learner.criterion == "auc",
+            genetic=(learner.population, learner.generations) if learner.genetic else None,
+            **shared,
+        )
+        return Pipeline([*steps, ("model", contest.fit(offered.table, data.event, data.patients))])
     model = TunedXGBoost(
         depths=learner.depths,
         rounds=learner.rounds,
         learning_rate=learner.learning_rate,
         linear_share=learner.linear_share,
-        cv=learner.tuning_folds,
-        smote=learner.smote,
-        categorical=[name for name in data.clinical if is_category(data.table[name])],
+        for_tables=learner.for_tables,
         increasing=[SCORE] if data.radiomics else [],
         one_way=data.descriptors,
-        random_state=recipe.seed,
+        **shared,
     )
     model.fit(offered.table, data.event, data.patients, offered.stacked_copies())
     return Pipeline([*steps, ("model", model)])
+
+
+def _fitted_selector(recipe: Recipe, data: Dataset, table: pd.DataFrame) -> Any:
+    selection = recipe.selection
+    if selection.selector is not None:
+        categorical = [name in data.clinical and is_category(data.table[name]) for name in table]
+        return SuppliedSelector(selection.selector, categorical=categorical).fit(table, data.event)
+    if not selection.boruta:
+        return None
+    crowded = not table.columns.intersection(data.descriptors).empty
+    percentile = selection.boruta_percentile or (_AMONG_DESCRIPTORS if crowded else 100)
+    return BorutaSelector(percentile=percentile, random_state=recipe.seed).fit(
+        table, data.event, data.patients
+    )
 
 
 def radiomics_score(recipe: Recipe, data: Dataset) -> RadiomicsScore:

@@ -7,8 +7,6 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 
-from selection.linear import moments, standardise
-
 
 @dataclass(frozen=True)
 class Predictor:
@@ -62,16 +60,6 @@ def typical(column: np.ndarray, categorical: bool) -> float:
 def completed(columns: np.ndarray, categorical: np.ndarray, training: np.ndarray) -> np.ndarray:
     """With each gap filled by what is `typical` of the `training` rows."""
     return np.where(np.isnan(columns), list(map(typical, training.T, categorical)), columns)
-
-
-def design_matrix(columns: np.ndarray, categorical: np.ndarray, training: np.ndarray) -> np.ndarray:
-    """Z-scores of the numbers, and an indicator for each category of the `training` rows."""
-    numbers = standardise(columns[:, ~categorical], *moments(training[:, ~categorical]))
-    indicators = [
-        columns[:, [index]] == np.unique(training[:, index])
-        for index in np.flatnonzero(categorical)
-    ]
-    return np.hstack([numbers, *indicators])
 
 
 class ClinicalEncoder(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from models.predictors import design_matrix
+from models.design import Design
 from selection.linear import moments, standardise
 
 _NEIGHBOURS = 5
@@ -49,12 +49,16 @@ def smote_enn(
     return columns[kept], event[kept]
 
 
+def sampler_for(with_smote: bool, with_enn: bool) -> Sampler | None:
+    return (smote_enn if with_enn else smote) if with_smote else None
+
+
 def uncontradicted(columns: np.ndarray, event: np.ndarray, categorical: np.ndarray) -> np.ndarray:
     """Edited nearest neighbours: the rows whose three nearest share their outcome."""
     from imblearn.under_sampling import EditedNearestNeighbours
 
     editor = EditedNearestNeighbours(sampling_strategy="all")
-    editor.fit_resample(design_matrix(columns, categorical, columns), event.astype(int))
+    editor.fit_resample(Design.of(columns, categorical)(columns), event.astype(int))
     kept = np.sort(editor.sample_indices_)
     # Where the classes overlap wholly, editing can all but wipe one out.
     enough = np.bincount(event[kept], minlength=2).min() >= _NEIGHBOURS

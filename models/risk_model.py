@@ -2,15 +2,18 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Annotated, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import Field
 from scipy.special import expit, logit
 from sklearn.pipeline import Pipeline
 
+from models.black_box import BlackBox
 from models.calibration import prevalence_shift
 from models.dataset import BATCH
+from models.imputer import Imputation
 from models.predictors import Predictor
 from models.risk_groups import group_of
 from models.settings import RiskSettings
@@ -33,23 +36,28 @@ class Explanation:
 
 @dataclass(frozen=True)
 class RiskModel:
-    """`predictors` are the trees' columns; with a `score`, one of them is the radiomics score.
+    """`predictors` are the learner's columns; with a `score`, one of them is the radiomics score.
 
     `cutoffs` part the risk groups. A risk of `threshold` or more counts as a positive call.
     """
 
     predictors: tuple[Predictor, ...]
     score: Formula | None
-    trees: Trees
+    learner: Annotated[Trees | BlackBox, Field(discriminator="kind")]
     cutoffs: tuple[float, float]
     threshold: float
     harmonisation: Harmonisation | None
+    imputation: Imputation | None
 
     def __post_init__(self) -> None:
-        if not len(self.predictors) == len(self.trees.fills) == len(self.trees.categorical):
-            raise ValueError("the trees and the predictors differ in number")
+        if not len(self.predictors) == len(self.learner.fills) == len(self.learner.categorical):
+            raise ValueError("the learner and the predictors differ in number")
         if self.harmonisation and list(self.harmonisation.features) != self.features:
             raise ValueError("it harmonises other features than its score's")
+        if self.imputation and sorted(self.imputation.names) != sorted(
+            it.name for it in self.predictors
+        ):
+            raise ValueError("it imputes other columns than its predictors")
 
     @classmethod
     def of(cls, pipeline: Pipeline) -> Self:
@@ -59,16 +67,22 @@ class RiskModel:
         known = {SCORE: Predictor(SCORE)} | {each.name: each for each in clinical}
         score = branches["score"].formula_ if "score" in branches and SCORE in names else None
         predictors = tuple(known[name] for name in names)
-        combat = pipeline.named_steps.get("harmonise")
+        combat, imputer = map(pipeline.named_steps.get, ("harmonise", "impute"))
         harmonisation = combat.harmonisation_.of_only(score.features) if combat and score else None
         return cls(
-            predictors, score, model.trees_, model.cutoffs_, model.event_share_, harmonisation
+            predictors,
+            score,
+            model.learner_,
+            model.cutoffs_,
+            model.event_share_,
+            harmonisation,
+            imputer and imputer.imputation_,
         )
 
     def recalibrated(self, intercept: float, slope: float = 1.0) -> Self:
         """Log-odds become `intercept + slope * log-odds`. The cut-offs stay the same risks."""
-        intercept, slope = intercept + slope * self.trees.intercept, slope * self.trees.slope
-        return replace(self, trees=replace(self.trees, intercept=intercept, slope=slope))
+        intercept, slope = intercept + slope * self.learner.intercept, slope * self.learner.slope
+        return replace(self, learner=replace(self.learner, intercept=intercept, slope=slope))
 
     def under(self, settings: RiskSettings) -> Self:
         """A freshly fitted model, moved to the user's prevalence and cut-offs."""
@@ -121,7 +135,7 @@ class RiskModel:
     def explain(self, table: pd.DataFrame) -> Explanation:
         """Score a table that has the `inputs`. Rows do not interact."""
         values = self.values(table)
-        base, shap = self.trees.shap(values)
+        base, shap = self.learner.shap(self._imputed(values))
         risk = expit(log_odds_of(base, shap))
         return Explanation(values, base, shap, risk, group_of(risk, self.cutoffs))
 
@@ -129,4 +143,16 @@ class RiskModel:
         """The (tables, rows) risks of several versions of the same rows."""
         versions = [table[self.inputs] for table in tables]
         values = self.values(pd.concat(versions, ignore_index=True))
-        return expit(log_odds_of(*self.trees.shap(values, exact=False))).reshape(len(versions), -1)
+        return expit(self.learner.log_odds(self._imputed(values), exact=False)).reshape(
+            len(versions), -1
+        )
+
+    def risks(self, table: pd.DataFrame) -> np.ndarray:
+        """As `explain` gives them, without the cost of a model-agnostic explanation."""
+        return expit(self.learner.log_odds(self._imputed(self.values(table))))
+
+    def _imputed(self, values: np.ndarray) -> np.ndarray:
+        if self.imputation is None:
+            return values
+        order = pd.Index([each.name for each in self.predictors]).get_indexer(self.imputation.names)
+        return self.imputation(values[:, order])[:, np.argsort(order)]

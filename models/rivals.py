@@ -5,10 +5,12 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from models.calibration import prevalence_shift
-from models.comparators import LEARNERS, Comparison
 from models.dataset import Dataset
+from models.learners.catalogue import COMPARATORS, LEARNERS
+from models.learners.grids import grid_of
 from models.pipeline import Fitted, fit_learner, fit_pipeline
-from models.resampling import smote
+from models.resampling import sampler_for
+from models.search import Search
 from models.settings import LearnerSettings, Recipe
 from selection.lasso import SCORE
 
@@ -28,7 +30,7 @@ def rival_risks(
     offered = fitted.offered
     found = {}
     if recipe.analyses.alternatives:
-        without_boruta = recipe.with_selection(boruta=False)
+        without_boruta = recipe.with_selection(boruta=False, selector=None)
         if training.measured and (clinical := training.clinical):
             of_image = [name for name in new if name not in clinical]
             for name, own, names in (
@@ -45,18 +47,33 @@ def rival_risks(
             pipeline = fit_pipeline(plain, training.with_columns(table)).pipeline
             found[name] = pipeline.predict_proba(unseen.simple[name])[:, 1]
     if recipe.analyses.comparators:
-        model = fitted.pipeline["model"]
-        kept = model.feature_names_in_[model.order_]
-        comparison = Comparison(
-            offered.table[kept].to_numpy(np.float64),
-            np.array(model.trees_.categorical),
-            training.event,
-            training.patients,
-            smote if recipe.learner.smote else None,
-            recipe.seed,
-        )
-        found |= comparison.risks(LEARNERS, new[kept].to_numpy(np.float64))
+        found |= _other_learners(recipe, fitted, training, new)
     if recipe.risk.prevalence is None:
         return found
     shift = prevalence_shift(training.event.mean(), recipe.risk.prevalence)
     return {name: expit(logit(risks) + shift) for name, risks in found.items()}
+
+
+def _other_learners(
+    recipe: Recipe, fitted: Fitted, training: Dataset, new: pd.DataFrame
+) -> dict[str, np.ndarray]:
+    """The candidates, if the recipe has several; or else some familiar learners."""
+    pipeline, model = fitted.pipeline, fitted.pipeline["model"]
+    offered, new = (each[model.feature_names_in_] for each in (fitted.offered.table, new))
+    if "impute" in pipeline.named_steps:
+        offered, new = map(pipeline["impute"].transform, (offered, new))
+    own = [each.learner for each in getattr(model, "tuned_", ())]
+    if len(own) > 1:
+        return model.risks_of_each(new)
+    columns, unseen = (each.to_numpy(np.float64)[:, model.order_] for each in (offered, new))
+    sampler, categorical = (
+        sampler_for(recipe.learner.smote, recipe.learner.enn),
+        np.array(model.learner_.categorical),
+    )
+    search = Search(columns, categorical, training.event, training.patients, sampler, recipe.seed)
+    tuned = (
+        search.on_grid(LEARNERS[name], grid_of(name))
+        for name in COMPARATORS
+        if LEARNERS[name] not in own
+    )
+    return {each.learner.title: search.refitted(each).risks(unseen) for each in tuned}

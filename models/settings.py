@@ -1,10 +1,36 @@
 """The settings of selection, the learner and validation: a recipe's data."""
 
-from typing import Annotated, Literal, Self
+import math
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    ValidationError,
+    field_validator,
+    model_validator,
+)
+
+from models.learners.grids import GRIDS, MOST_POINTS, grid_of
 
 Share = Annotated[float, Field(gt=0, lt=1)]
+
+
+def _an_estimator(given: Any) -> Any:
+    if given is not None and not hasattr(given, "fit"):
+        raise ValueError("must be a scikit-learn estimator, which only Python can pass")
+    return given
+
+
+# A saved study names it, so that it cannot silently rerun without.
+Estimator = Annotated[
+    Any,
+    AfterValidator(_an_estimator),
+    PlainSerializer(lambda it: None if it is None else f"({type(it).__name__})"),
+]
 
 
 class Section(BaseModel):
@@ -12,6 +38,7 @@ class Section(BaseModel):
 
 
 class SelectionSettings(Section):
+    score: bool = True
     t_test_alpha: float = Field(default=0.05, gt=0, le=1)
     icc_threshold: float = Field(default=0.75, ge=-1, lt=1)
     mrmr_features: int = Field(default=100, ge=1)
@@ -22,6 +49,7 @@ class SelectionSettings(Section):
     cross_fitting_folds: int = Field(default=5, ge=2, le=100)
     boruta: bool = True
     boruta_percentile: int | None = Field(default=None, ge=1, le=100)
+    selector: Estimator = None
 
     @model_validator(mode="after")
     def _engine_has_the_criterion(self) -> Self:
@@ -38,7 +66,50 @@ class LearnerSettings(Section):
     learning_rate: float = Field(default=0.2, gt=0, le=1)
     linear_share: float = Field(default=0.5, ge=0, le=1)
     tuning_folds: int = Field(default=5, ge=2, le=100)
+    for_tables: bool = False
     smote: bool = False
+    enn: bool = False
+    imputer: Literal["typical", "forest"] = "typical"
+    imputer_trees: int = Field(default=50, ge=1, le=1000)
+
+    # In place of XGBoost and the ridge regression.
+    candidates: dict[str, dict[str, tuple[Any, ...]]] = Field(default_factory=dict)
+    estimator: Estimator = None
+    criterion: Literal["log_loss", "auc"] = "log_loss"
+    genetic: bool = False
+    population: int = Field(default=16, ge=4, le=200)
+    generations: int = Field(default=27, ge=1, le=500)
+
+    @field_validator("candidates", mode="before")
+    @classmethod
+    def _with_whole_grids(cls, given: Any) -> Any:
+        if isinstance(given, str):
+            given = [name.strip() for name in given.split(",")]
+        if isinstance(given, list | tuple):
+            given = dict.fromkeys(map(str, given))
+        return (
+            {name: _whole_grid(name, it) for name, it in given.items()}
+            if isinstance(given, dict)
+            else given
+        )
+
+    @property
+    def is_contest(self) -> bool:
+        return bool(self.candidates) or self.estimator is not None
+
+
+def _whole_grid(name: str, given: Any) -> dict[str, tuple[Any, ...]]:
+    if name not in GRIDS:
+        raise ValueError(f"{name} is no learner. There are {', '.join(GRIDS)}")
+    try:
+        grid = grid_of(name, given)
+    except ValidationError as error:
+        problem, known = error.errors()[0], ", ".join(GRIDS[name].model_fields)
+        place = ".".join(map(str, (name, *problem["loc"][:1])))
+        raise ValueError(f"{place}: {problem['msg']}. Its settings are {known}") from error
+    if (points := math.prod(map(len, grid.values()))) > MOST_POINTS:
+        raise ValueError(f"{name} has {points:,} points, and the limit is {MOST_POINTS:,}")
+    return grid
 
 
 class StabilitySettings(Section):
@@ -74,6 +145,7 @@ class AnalysisSettings(Section):
     comparators: bool = True
     learning_curve: bool = True
     robustness: bool = True
+    correlation: bool = False
 
 
 class Recipe(Section):
@@ -94,5 +166,8 @@ class Recipe(Section):
 
     @property
     def trains_on_copies(self) -> bool:
-        """Not with SMOTE, which would take a row's own copies for its nearest neighbours."""
-        return self.stability.train_on_copies and not self.learner.smote
+        """Only the default learner does, and not with SMOTE, which would take a row's own copies
+        for its nearest neighbours."""
+        return self.stability.train_on_copies and not (
+            self.learner.smote or self.learner.is_contest
+        )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import xgboost
@@ -45,10 +46,14 @@ class Trees:
     slope: float
     share: float
     terms: tuple[Term, ...]
+    kind: Literal["trees"] = "trees"
 
     @cached_property
     def _booster(self) -> xgboost.Booster:
         return xgboost.Booster({"nthread": 1}, model_file=bytearray(self.booster, "utf-8"))
+
+    def log_odds(self, columns: np.ndarray, *, exact: bool = True) -> np.ndarray:
+        return log_odds_of(*self.shap(columns, exact=exact))
 
     def shap(self, columns: np.ndarray, *, exact: bool = True) -> tuple[np.ndarray, np.ndarray]:
         """Return each row's base value and (rows, columns) contributions, in log-odds.

@@ -13,7 +13,7 @@ from models.validation import held_out_sample, outer_folds, scored_by
 
 def recalibrated(recipe: Recipe, model: RiskModel, data: Dataset) -> tuple[RiskModel, Sample]:
     """The model with a new intercept and slope, and the cross-validated risks of doing that."""
-    log_odds = log_odds_of_risk(model.explain(data.table).risk)
+    log_odds = log_odds_of_risk(model.risks(data.table))
 
     def refitted(rows: np.ndarray) -> RiskModel:
         event = data.event[rows]

@@ -10,6 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from models.dataset import Dataset
 from models.pipeline import fit_pipeline, score_of
+from models.risk_groups import group_of
 from models.risk_model import RiskModel
 from models.rivals import rival_risks
 from models.settings import Recipe
@@ -36,13 +37,14 @@ class Trial:
     `formula` is the radiomics score's, whether or not Boruta kept the score.
     """
 
-    model: RiskModel
+    predictors: tuple[str, ...]
+    winner: str | None  # among the candidates
     formula: Formula | None
     apparent_auc: float
     scored: dict[str, np.ndarray]
     rivals: dict[str, np.ndarray]
     changed: dict[str, np.ndarray]
-    pipeline: Pipeline | None
+    kept: tuple[Pipeline, RiskModel] | None
 
 
 @dataclass(frozen=True)
@@ -101,9 +103,10 @@ def validate(
     scores = _by_repeat(folds, [each.scored for each in trials]).get("scores")
     tested = _sample(recipe, test, final.scored, final.rivals) if test else None
     changed = _by_repeat(folds, [each.changed for each in trials])
+    pipeline, model = final.kept
     return Validated(
-        final.pipeline,
-        final.model,
+        pipeline,
+        model,
         folds,
         trials,
         others,
@@ -118,7 +121,7 @@ def validate(
 def try_on(
     recipe: Recipe, training: Dataset, unseen: Dataset | None, *, keep: bool = False
 ) -> Trial:
-    """Fit to `training` alone and score `unseen`. Only with `keep` does the pipeline come back."""
+    """Fit to `training` alone and score `unseen`. Only with `keep` does the model come back."""
     fitted = fit_pipeline(recipe, training)
     model, score = RiskModel.of(fitted.pipeline).under(recipe.risk), score_of(fitted.pipeline)
     scored, rivals, changed = {}, {}, {}
@@ -134,8 +137,18 @@ def try_on(
             risks = model.risks_of_each(map(unseen.changed, unseen.changes))
             changed = dict(zip(unseen.changes, risks, strict=True))
     apparent = area(model.risks_of_each([training.table])[0], training.event)
-    pipeline = fitted.pipeline if keep else None
-    return Trial(model, score and score.formula_, apparent, scored, rivals, changed, pipeline)
+    winner, kept = getattr(fitted.pipeline["model"], "winner_", None), (fitted.pipeline, model)
+    names, formula = tuple(each.name for each in model.predictors), score and score.formula_
+    return Trial(
+        names,
+        winner and winner.learner.title,
+        formula,
+        apparent,
+        scored,
+        rivals,
+        changed,
+        kept if keep else None,
+    )
 
 
 def sample_of(recipe: Recipe, model: RiskModel, data: Dataset) -> Sample:
@@ -167,8 +180,12 @@ def _try_fold(data: Dataset, test: Dataset | None, fit: tuple[Recipe, Fold | Non
 
 
 def scored_by(model: RiskModel, data: Dataset) -> dict[str, np.ndarray]:
-    found = model.explain(data.table)
-    return {"risks": found.risk, "positive": found.risk >= model.threshold, "groups": found.group}
+    risks = model.risks(data.table)
+    return {
+        "risks": risks,
+        "positive": risks >= model.threshold,
+        "groups": group_of(risks, model.cutoffs),
+    }
 
 
 def _sample(

@@ -17,6 +17,7 @@ __all__ = [
     "getImageTypes",
     "init",
     "load_model",
+    "logger",
     "predict",
     "report",
     "setVerbosity",
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
     from radiomics_pipeline.commands.predict import predict
     from radiomics_pipeline.commands.report import report
     from radiomics_pipeline.commands.train import train
+    from radiomics_pipeline.console import logger
     from radiomics_pipeline.errors import CaseError, InputError
     from radiomics_pipeline.extractor import FeatureExtractor
     from radiomics_pipeline.featureextractor import getFeatureClasses, getImageTypes, setVerbosity
@@ -43,6 +45,7 @@ _HOMES = {
     "FeatureExtractor": "extractor",
     "InputError": "errors",
     "load_model": "model_file",
+    "logger": "console",
     **dict.fromkeys(("getFeatureClasses", "getImageTypes", "setVerbosity"), "featureextractor"),
 }
 

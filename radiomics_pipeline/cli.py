@@ -45,13 +45,21 @@ Model = Annotated[Path, Argument(help="A model.zip, or the run folder that holds
 OutputFile = Annotated[Path, Option("--output", "-o", help="A .csv, .tsv, .parquet or .xlsx file.")]
 OutputFolder = Annotated[Path, Option("--output", "-o", help="The folder to write to.")]
 
+Trust = Annotated[
+    bool, Option("--trust", help="Open a model that holds its author's own estimator.")
+]
 Outcome = Annotated[str | None, _option("Study", "The column to predict.")]
-Event = Annotated[str | None, _option("Study", "The outcome's value that is the event.")]
+Event = Annotated[
+    str | None, _option("Study", "The outcome's value that is the event, or 'not 0'.")
+]
 Predictors = Annotated[str | None, _option("Study", "Clinical columns, as A,B,C.")]
 Patient = Annotated[str | None, _option("Study", "The column that names each row's patient.")]
 Ignore = Annotated[str | None, _option("Study", "Columns to leave out, as A,B.")]
 Pool = Annotated[str | None, _option("Study", "One result a patient: largest, mean or max.")]
-Recipe = Annotated[str | None, _option("Study", "A published study's steps: thyroid-cclnm.")]
+Recipe = Annotated[
+    str | None,
+    _option("Study", "A published study's steps: thyroid-cclnm, picc-thrombosis or dvt."),
+]
 Seed = Annotated[int | None, _option("Study", "Seeds every random step. Default: 0.")]
 Prevalence = Annotated[float | None, _option("Study", "The true one, if the sample is enriched.")]
 
@@ -95,8 +103,10 @@ def _options(version: Version = False) -> None:
 
 
 @app.command()
-def demo(output: OutputFolder = Path("radpipe-demo"), jobs: Jobs = None) -> None:
-    """Simulate a thyroid cohort, then train on it and write its patients' pages."""
+def demo(
+    output: OutputFolder = Path("radpipe-demo"), recipe: Recipe = None, jobs: Jobs = None
+) -> None:
+    """Simulate a cohort, then train on it and write its patients' pages."""
     _call("demo", locals())
 
 
@@ -222,6 +232,9 @@ def train(
     pool: Pool = None,
     smote: Annotated[bool | None, _option("Study", "Balance the classes in each fold.")] = None,
     recipe: Recipe = None,
+    learner: Annotated[
+        str | None, _option("Study", "One or several, as svm or logistic,xgboost.")
+    ] = None,
     seed: Seed = None,
     prevalence: Prevalence = None,
     cutoff: Annotated[
@@ -286,6 +299,7 @@ def evaluate(
     clinical: Clinical = None,
     image_pattern: ImagePattern = None,
     mask_pattern: MaskPattern = None,
+    trust: Trust = False,
     jobs: Jobs = None,
     cluster: Cluster = None,
     cache: Cache = None,
@@ -328,6 +342,7 @@ def predict(
     clinical: Clinical = None,
     image_pattern: ImagePattern = None,
     mask_pattern: MaskPattern = None,
+    trust: Trust = False,
     jobs: Jobs = None,
     cluster: Cluster = None,
     cache: Cache = None,
@@ -345,6 +360,7 @@ def report(
     clinical: Clinical = None,
     image_pattern: ImagePattern = None,
     mask_pattern: MaskPattern = None,
+    trust: Trust = False,
     jobs: Jobs = None,
     cluster: Cluster = None,
 ) -> None:

@@ -22,8 +22,8 @@ T = TypeVar("T")
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 _console = Console(stderr=True, markup=False, emoji=False, highlight=False)
 _verbosity = logging.INFO
-_log = logging.Logger("radpipe")  # apart from the root, or a program that logs would see double
-_log.addHandler(logging.NullHandler())
+logger = logging.Logger("radpipe")  # apart from the root, or a program that logs would see double
+logger.addHandler(logging.NullHandler())
 
 
 def printable(text: str) -> str:
@@ -32,7 +32,7 @@ def printable(text: str) -> str:
 
 
 def say(message: str, level: int = logging.INFO) -> None:
-    _log.log(level, "%s", printable(message))
+    logger.log(level, "%s", printable(message))
     if level >= _verbosity:
         _console.print(printable(message), soft_wrap=True)
 
@@ -53,7 +53,7 @@ def log_to(path: Path, level: str) -> None:
     handler = logging.FileHandler(path, encoding="utf-8")
     handler.setLevel(level)
     handler.setFormatter(logging.Formatter("[%(asctime)s] %(levelname).1s: %(message)s"))
-    _log.addHandler(handler)
+    logger.addHandler(handler)
 
 
 def with_progress(items: Iterable[T], total: int, description: str) -> Iterator[T]:

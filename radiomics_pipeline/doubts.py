@@ -6,6 +6,7 @@ import pandas as pd
 from models.dataset import BATCH
 from models.predictors import Predictor
 from models.risk_model import RiskModel
+from radiomics_pipeline.errors import listed
 from radiomics_pipeline.model_file import Model
 from radiomics_pipeline.reports.wording import percent, predictor_name
 
@@ -21,16 +22,14 @@ def unlike_training(model: Model, inputs: pd.DataFrame) -> list[list[str]]:
         for row in np.flatnonzero(rows):
             flags[row].append(message)
 
-    for each, column, fill in zip(
-        steps.predictors, steps.values(inputs).T, steps.trees.fills, strict=True
-    ):
+    values = steps.values(inputs)
+    for each, column in zip(steps.predictors, values.T, strict=True):
         for row in np.flatnonzero(each.is_far_outside(column)):
             flags[row].append(_far_outside(each, inputs[each.name][row]))
-        if fill is not None:
-            flag(
-                np.isnan(column),
-                f"{predictor_name(each.name)} is missing, so a typical value stood in",
-            )
+    names = np.array([predictor_name(each.name) for each in steps.predictors])
+    filled = np.isnan(values) & [fill is not None for fill in steps.learner.fills]
+    for row in np.flatnonzero(filled.any(axis=1)):
+        flags[row].append(_stood_in(names[filled[row]].tolist(), steps.imputation is not None))
     unusual = _unusual_features(steps, inputs)
     for count in set(unusual.tolist()) - {0}:
         among = f"{count} of the score's {len(steps.features)} features"
@@ -52,6 +51,18 @@ def hangs_on_outline(low: float, high: float) -> list[str]:
     if not high - low > _WIDE_SWING:
         return []
     return [f"redrawing the outline moves the risk between {percent(low)} and {percent(high)}"]
+
+
+def _stood_in(names: list[str], estimated: bool) -> str:
+    if len(names) == 1:
+        return (
+            f"{names[0]} is missing, so {'an estimate' if estimated else 'a typical value'} stood "
+            "in"
+        )
+    return (
+        f"{listed(names, 6)} are missing, so {'estimates' if estimated else 'typical values'} "
+        "stood in"
+    )
 
 
 def _unusual_features(steps: RiskModel, inputs: pd.DataFrame) -> np.ndarray:

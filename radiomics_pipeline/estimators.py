@@ -1,6 +1,8 @@
 """The steps of the pipeline, as scikit-learn estimators."""
 
 from models.boosting import TunedXGBoost
+from models.contest import TunedLearners
+from models.imputer import ForestImputer
 from selection.agreement import AgreementFilter
 from selection.boruta import BorutaSelector
 from selection.combat import ComBat
@@ -16,11 +18,13 @@ __all__ = [
     "BorutaSelector",
     "ComBat",
     "DropInvalid",
+    "ForestImputer",
     "LassoScore",
     "MRMRSelector",
     "ModeratedTTest",
     "RadiomicsScore",
     "StabilityFilter",
+    "TunedLearners",
     "TunedXGBoost",
     "ZScore",
 ]

@@ -87,7 +87,7 @@ def evaluate_on(
             model.profile, cohort.inputs_of(steps, data), data.patients, study.seed
         ),
         **cohort.batches(part, steps, study.seed),
-        **explanation.tables(steps, data, steps.explain(data.table), assessed.sample),
+        **explanation.tables(steps, data, assessed.sample),
     }
     copy = None
     if update:
@@ -103,7 +103,7 @@ def evaluate_on(
 
 def _recalibrate(model: Model, part: Part, study: Study) -> tuple[Model, performance.Tables]:
     steps, sample = recalibrated(study, model.steps, part.data)
-    if steps.trees.slope == 0:
+    if steps.learner.slope == 0:
         raise InputError(
             "The model ranks this cohort no better than chance, which recalibration cannot mend. "
             "Run without --recalibrate to see the report."

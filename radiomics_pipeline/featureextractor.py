@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from imaging.catalogue import COMPUTED, FEATURES, SHAPE_CLASSES
+from imaging.catalogue import COMPUTED, FEATURES, IBSI_CLASSES, SHAPE_CLASSES
 from imaging.io.case import CaseSource
 from imaging.preprocessing.steps import at_working_size
 from imaging.settings import PYRADIOMICS_IMAGES, ExtractionSettings, ImageType
@@ -57,6 +57,8 @@ class RadiomicsFeatureExtractor:
             raise FileNotFoundError(f"The parameter file {params} does not exist.")
         self.loadParams(PYRADIOMICS_DEFAULTS if params is None else params)
         self.settings.update(kwargs)
+        if params is None and kwargs.get("ibsi"):
+            self.enabledFeatures.update({name: [] for name in IBSI_CLASSES})
 
     def loadParams(self, paramsFile: str | PathLike[str] | Mapping[str, Any]) -> None:
         read = read_parameters(paramsFile)

@@ -1,7 +1,8 @@
-"""`model.zip`: a JSON manifest and XGBoost's own JSON. Loading runs no code and writes nothing."""
+"""`model.zip`: a JSON manifest and XGBoost's own JSON. Loading runs no code unless trusted."""
 
 import io
 import json
+import logging
 import re
 import zipfile
 import zlib
@@ -20,22 +21,26 @@ from pydantic import TypeAdapter, ValidationError
 from imaging.measure import Engine
 from imaging.scan import Unit
 from imaging.settings import ExtractionSettings
+from models.black_box import BlackBox
 from models.booster_check import check_booster
 from models.dataset import BATCH
 from models.domain import Domain
+from models.functions import Supplied
 from models.predictors import Predictor
 from models.reference import Reference, Summary
 from models.risk_groups import GROUPS
 from models.risk_model import RiskModel
+from models.trees import Trees
 from radiomics_pipeline import __version__
 from radiomics_pipeline.batch.case_task import CaseTask
+from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import InputError
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.study import Pooling
 from radiomics_pipeline.inputs.text import check_file
 from radiomics_pipeline.outputs.files import write_file
 
-FORMAT = 2
+FORMAT = 3
 FILE_NAME = "model.zip"
 DICOM_SCANNER = "Scanner (DICOM)"  # as a `batch_column`
 MAX_MODEL_BYTES = 100_000_000
@@ -98,6 +103,22 @@ class Model:
         wanted, measured = [*self.steps.direct, *map(Predictor, self.steps.features)], self.measured
         return [each for each in wanted if each.name not in measured]
 
+    @property
+    def is_supplied(self) -> bool:
+        return isinstance(getattr(self.steps.learner, "function", None), Supplied)
+
+    @property
+    def privacy_note(self) -> str:
+        if isinstance(self.steps.learner, BlackBox) and self.steps.learner.holds_rows:
+            return (
+                "By its nature this model holds training patients' values, without their IDs. "
+                "Share it only as you would the table."
+            )
+        return (
+            "This model is your own estimator, which may hold training patients' values."
+            * self.is_supplied
+        )
+
     def __post_init__(self) -> None:
         if self.imaging and not set(self.measured).issuperset(self.steps.features):
             raise ValueError("its score uses features that its settings do not give")
@@ -112,7 +133,7 @@ _MODEL = TypeAdapter(Model)
 
 def save_model(model: Model, path: Path) -> None:
     stored = _MODEL.dump_python(model, mode="json")
-    booster = stored["steps"]["trees"].pop("booster")
+    booster = stored["steps"]["learner"].pop("booster", "{}")
     rows = _synthetic_rows(model.steps)
     libraries = {name: version(name) for name in ("numpy", "numba", "scikit-learn")}
     manifest = {
@@ -125,20 +146,29 @@ def save_model(model: Model, path: Path) -> None:
         "model": stored,
         "check": {"rows": rows, "risks": _risks(model.steps, rows).tolist()},
     }
-    buffer = io.BytesIO()
+    text, buffer = json.dumps(manifest, indent=1), io.BytesIO()
+    if max(len(text), len(booster)) > MAX_MODEL_BYTES:
+        raise InputError(
+            f"The model takes over {MAX_MODEL_BYTES:,} bytes, the limit. Give it fewer trees."
+        )
     with zipfile.ZipFile(buffer, "w") as archive:
-        for name, text in ((_MANIFEST, json.dumps(manifest, indent=1)), (_BOOSTER, booster)):
+        for name, content in ((_MANIFEST, text), (_BOOSTER, booster)):
             # A bare ZipInfo has no date, so the same model gives the same bytes.
-            archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED)
+            archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     write_file(path, buffer.getvalue())
+    if model.privacy_note:
+        say(f"{path}: {model.privacy_note}", logging.WARNING)
 
 
 def model_path(path: str | PathLike[str]) -> Path:
     return Path(path, FILE_NAME) if Path(path).is_dir() else Path(path)
 
 
-def load_model(path: str | PathLike[str]) -> Model:
-    """Open a model file or run folder, or refuse if it no longer gives its stored answers."""
+def load_model(path: str | PathLike[str], *, trust: bool = False) -> Model:
+    """Open a model file or run folder, or refuse if it no longer gives its stored answers.
+
+    One with an estimator that its author supplied can run code, and opens only on `trust`.
+    """
     path = model_path(path)
     check_file(path, MAX_MODEL_BYTES)
     try:
@@ -149,9 +179,17 @@ def load_model(path: str | PathLike[str]) -> Model:
             )
         if manifest["format"] == 1:
             _from_format_1(manifest["model"])
-        manifest["model"]["steps"]["trees"]["booster"] = booster
+        if manifest["format"] <= 2:
+            _from_format_2(manifest["model"]["steps"])
+        manifest["model"]["steps"]["learner"]["booster"] = booster
         model = _MODEL.validate_python(manifest["model"])
-        check_booster(booster, len(model.steps.predictors))
+        if isinstance(model.steps.learner, Trees):
+            check_booster(booster, len(model.steps.predictors))
+        elif model.is_supplied and not trust:
+            raise ValueError(
+                "it holds its author's own estimator, which can run code. If you trust them, "
+                "give --trust"
+            )
         stored = np.array(manifest["check"]["risks"], np.float64)
         risks = _risks(model.steps, manifest["check"]["rows"])
         if not len(stored) or not (np.abs(risks - stored) < _CHECK_TOLERANCE).all():
@@ -182,6 +220,11 @@ def _from_format_1(model: dict[str, Any]) -> None:
         ("harmonised_by", "batch_column", "prevalence", "domain")
     )
     model["profile"] = {name: Summary(0, *moments) for name, *moments in zip(*terms, strict=True)}
+
+
+def _from_format_2(steps: dict[str, Any]) -> None:
+    """Its learner was always trees, and it imputed nothing."""
+    steps |= {"learner": steps.pop("trees") | {"kind": "trees"}, "imputation": None}
 
 
 def _read_members(path: Path) -> tuple[Any, str]:
@@ -235,4 +278,4 @@ def _synthetic_rows(steps: RiskModel) -> dict[str, list[Any]]:
 
 
 def _risks(steps: RiskModel, rows: dict[str, list[Any]]) -> np.ndarray:
-    return steps.explain(pd.DataFrame(rows, index=range(_CHECK_ROWS))).risk
+    return steps.risks(pd.DataFrame(rows, index=range(_CHECK_ROWS)))

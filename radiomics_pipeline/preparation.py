@@ -65,7 +65,9 @@ def prepare(
     if units is not None and imaging is not None:
         everyone, usable = _with_images(everyone, units, imaging), units.succeeded
     else:
-        everyone = replace(everyone, data=_with_features(data, known.features))
+        everyone = replace(
+            everyone, data=_with_features(data, known.features, study.selection.score)
+        )
         usable = known.features.notna().any(axis=1).to_numpy() | known.features.empty
     left_out = {f"Excluded: {reason}": count for reason, count in cohort.excluded.items()}
     if pooled := len(cohort.ids) - len(rows):
@@ -125,7 +127,9 @@ def _pooled(known: StudyData, patients: list[str], rows: np.ndarray) -> StudyDat
     )
 
 
-def _with_features(data: Dataset, features: pd.DataFrame) -> Dataset:
+def _with_features(data: Dataset, features: pd.DataFrame, scored: bool = True) -> Dataset:
+    if not scored:
+        return replace(data, table=pd.concat([features, data.table], axis=1))
     descriptors = [name for name in features if name.startswith(DESCRIPTOR_PREFIX)]
     radiomics = features.columns.drop(descriptors)
     table = pd.concat([features[[*radiomics, *descriptors]], data.table], axis=1)

@@ -69,10 +69,12 @@ class Request:
         return list(self.cohort.rows_by_patient()) if pooled else self.cohort.ids
 
 
-def open_request(model: ModelLike, cohort: CohortLike, study: Study, files: list[Path]) -> Request:
+def open_request(
+    model: ModelLike, cohort: CohortLike, study: Study, files: list[Path], trust: bool
+) -> Request:
     if not isinstance(model, Model):
         files = [*files, model_path(model)]
-        model = load_model(model)
+        model = load_model(model, trust=trust)
     as_trained = {
         "outcome": study.outcome or model.outcome,
         "pool": model.imaging and model.imaging.pool,

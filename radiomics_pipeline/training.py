@@ -88,13 +88,14 @@ def train_on(
         if validated.changed
         else {}
     )
-    tables = performance.tables(assessed, steps, in_workers(workers, "Analysing"), more)
+    tables = performance.tables(
+        assessed, steps, in_workers(workers, "Analysing"), more, with_calls=study.learner.is_contest
+    )
     if study.analyses.learning_curve:
         tables["learning_curve"] = learning_curve(data, validated)
     tables |= cohort.of_training(cohorts, training, test, validated, study)
-    explained = steps.explain(data.table)
-    tables |= selection.tables(validated, training, test, explained.shap)
-    tables |= explanation.tables(steps, data, explained, validated.held_out)
+    tables |= explanation.tables(steps, data, validated.held_out)
+    tables |= selection.tables(validated, training, test, tables["shap_bar"])
 
     held_out = performance.of_sample(tables, CROSS_VALIDATION)
     model = Model(

@@ -136,3 +136,14 @@ MARKS = {
     "dots": lambda pen, x, y: pen.point([(x + step, y) for step in range(-20, 21, 5)], 255),
     "text": lambda pen, x, y: pen.text((x - 12, y - 6), "LT 2.1", 255, font_size=14),
 }
+
+
+def noise_like(recipe, seed):
+    """Simulated noise with the rows, columns, events and gaps of a recipe's paper."""
+    rows, columns, events, gaps = {
+        "picc-thrombosis": (626, 30, 163, 0.0116),
+        "dvt": (299, 48, 41, 0),
+    }[recipe]
+    rng = np.random.default_rng(seed)
+    table = pd.DataFrame(rng.standard_normal((rows, columns))).add_prefix("x")
+    return table.mask(rng.random(table.shape) < gaps).assign(outcome=rng.permutation(rows) < events)

@@ -11,7 +11,7 @@ from imaging.grid import Grid
 from imaging.io.alignment import align, grid_of
 from imaging.io.calibration import looks_resized, region_of
 from imaging.io.files import ColourOf, Drawing, ImageFile, MaskFile
-from imaging.io.formats import Source, blaming, reader_for
+from imaging.io.formats import Source, blaming, reader_for, with_itks_geometry
 from imaging.io.label_maps import GreyMaskError
 from imaging.io.lesion import choose_lesion, set_apart, usual_choice
 from imaging.scan import Box, Roi, Scan, Unit
@@ -57,6 +57,10 @@ def read_case(source: CaseSource, setting: Setting | None = None, *, literal: bo
     the lesion among several, and a mask on another grid needs `correctMask`.
     """
     setting = setting or _DEFAULTS
+    if literal:
+        source = replace(
+            source, image=with_itks_geometry(source.image), mask=with_itks_geometry(source.mask)
+        )
     label = source.label or (None if setting.label is None else str(setting.label))
     layer = setting.label_channel if source.label_channel is None else source.label_channel
     with blaming(source.image):

@@ -46,6 +46,15 @@ def reader_for(source: Source) -> ModuleType:
     return import_module(f"imaging.io.{name}")
 
 
+def with_itks_geometry(source: Source) -> Source:
+    """A picture as an ITK image, if ITK finds a spacing or several slices in it."""
+    with blaming(source):
+        if not isinstance(source, Path) or source.is_dir() or format_of(source) != "pictures":
+            return source
+        reader_for(source).open_image(source)  # which refuses one that is too large
+        return import_module("imaging.io.itk").picture_with_geometry(source) or source
+
+
 def format_of(path: Path) -> str:
     """The name of the reader for a file, or "" if there is none."""
     start = _first_bytes(path)

@@ -53,6 +53,16 @@ def read_mask(source: Path | sitk.Image, image: ImageFile) -> MaskFile:
     return MaskFile(shape, segments, _affine(header), Grid.of(header))
 
 
+def picture_with_geometry(path: Path) -> sitk.Image | None:
+    reader = sitk.ImageFileReader()
+    reader.SetFileName(str(path))
+    if not reader.GetImageIOFromFileName(str(path)):
+        return None
+    reader.ReadImageInformation()
+    check_size(reader.GetSize()[::-1])
+    return None if reader.GetSpacing() == (1, 1) else reader.Execute()
+
+
 def _slicer_names(header: Header) -> dict[tuple[str, str], str]:
     """Segment names by layer and label value. Old files give each segment a layer of its own."""
     fields: dict[str, str] = {key: header.GetMetaData(key) for key in header.GetMetaDataKeys()}

@@ -41,8 +41,8 @@ def choose_lesion(mask: MaskFile, label: str | None, layer: int | None) -> Drawi
 def usual_choice(
     mask: MaskFile, label: str | None, layer: int | None
 ) -> tuple[str | None, int | None]:
-    """Where the user chose none, pyradiomics' label 1 and channel 0, if the mask has them."""
-    if layer is None and any(it.layer == 0 and it.number == (label or "1") for it in mask.segments):
+    """Where the user chose none, pyradiomics' channel 0, and its label 1 if the mask has that."""
+    if layer is None and (label or "1").isdigit():
         layer = 0
     if label is None and any(it.layer == layer and it.number == "1" for it in mask.segments):
         label = "1"

@@ -139,7 +139,7 @@ def _sample(
                     continue
                 known[axis, 0], known[axis, 1] = start, span
                 corner, size = geometry[0, axis], geometry[1, axis]
-                for x in range(length if span else 1):
+                for x in range(length if span or axis == 0 else 1):
                     place = start + x / length * span
                     place = min(max(place, 0.0), size - 1.0) if clamped else place
                     inside[axis, x] = -0.5 <= place < size - 0.5

@@ -54,7 +54,11 @@ def at_working_size(case: Case, settings: ExtractionSettings) -> tuple[Scan, Roi
             scan, roi, _as_drawn(case), setting, lambda step: _margin(settings, scan, step)
         )
     if setting.pre_crop:
-        return crop(scan, roi, roi.box_with_margin(setting.pad_distance, scan.pixels.shape))
+        margins = [
+            _margin(settings, scan, it) if setting.ibsi else setting.pad_distance
+            for it in scan.spacing
+        ]
+        return crop(scan, roi, roi.box_with_margin(margins, scan.pixels.shape))
     return scan, roi
 
 
@@ -76,7 +80,7 @@ def _as_drawn(case: Case) -> tuple[Roi, Grid] | None:
 
 
 def _margin(settings: ExtractionSettings, scan: Scan, step: float) -> int:
-    """In IBSI's resampling, enough voxels that no feature notices the rest of the scan is gone."""
+    """For IBSI, enough voxels that no feature notices the rest of the scan is gone."""
     from imaging.features.local import local_reach
     from imaging.filters.derived import filter_reach
 
@@ -89,7 +93,9 @@ def _margin(settings: ExtractionSettings, scan: Scan, step: float) -> int:
 
 def _check_size(roi: Roi, setting: Setting, when: str) -> None:
     pixels = np.count_nonzero(roi.mask)
-    needed = FEWEST_PIXELS if setting.minimum_roi_size is None else setting.minimum_roi_size + 1
+    needed = (
+        FEWEST_PIXELS if setting.minimum_roi_size is None else max(setting.minimum_roi_size, 1) + 1
+    )
     if pixels < needed:
         raise CaseError(f"{when}the lesion has {pixels} pixels, and at least {needed} are needed")
     if sum(size > 1 for size in roi.mask.shape) < setting.minimum_roi_dimensions:

@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, Self
 
 from pydantic import Field, field_serializer, field_validator, model_validator
+from pydantic.alias_generators import to_camel
 
 from imaging.catalogue import (
     COMPUTED,
@@ -23,7 +24,16 @@ _KNOWN = COMPUTED | {SONOGRAPHIC: DESCRIPTORS}
 _USUAL = FEATURES | IBSI_CLASSES | {SONOGRAPHIC: DESCRIPTORS}
 _ALWAYS_WRITTEN = {"binWidth", "binCount", "preCrop", "padDistance", "equalise", "pixelSize"}
 _NEEDS = {ImageType.LAWS: ("kernel",), ImageType.GABOR: ("sigma", "wavelength")}
-_IBSI_OPTIONS = {"boundary", "pooling", "cutoff", "riesz"}
+# The options of IBSI's filters, and the image types that have each.
+_OPTIONS = {
+    "boundary": "Mean LoG Laws Gabor Wavelet Simoncelli",
+    "pooling": "Laws Gabor Wavelet",
+    "riesz": "LoG Simoncelli",
+    "support": "Mean",
+    "cutoff": "LoG",
+    **dict.fromkeys(("kernel", "energy_distance"), "Laws"),
+    **dict.fromkeys(("wavelength", "gamma", "theta", "theta_step", "orthogonal_planes"), "Gabor"),
+}
 
 
 class Derivation(NamedTuple):
@@ -104,10 +114,19 @@ class ExtractionSettings(Section):
             for name in _NEEDS.get(image_type, ()):
                 if not getattr(setting, name):
                     raise ValueError(f"the image type {image_type} needs `{name}`")
-            as_pyradiomics = image_type in PYRADIOMICS_IMAGES and not setting.ibsi
-            if as_pyradiomics and (options := own.model_fields_set & _IBSI_OPTIONS):
-                raise ValueError(f"{image_type}'s `{min(options)}` needs the setting `ibsi: true`")
+            for option in own.model_fields_set.intersection(_OPTIONS):
+                self._require_effect(option, [image_type])
+        for option in self.setting.model_fields_set.intersection(_OPTIONS):
+            self._require_effect(option, list(self.image_type))
         return self
+
+    def _require_effect(self, option: str, image_types: list[ImageType]) -> None:
+        name, owners = to_camel(option), _OPTIONS[option].split()
+        takers = [each for each in image_types if each in owners]
+        if not takers:
+            raise ValueError(f"`{name}` has no effect here. It is for {', '.join(owners)}")
+        if not self.setting.ibsi and set(takers).issubset(PYRADIOMICS_IMAGES):
+            raise ValueError(f"{takers[0]}'s `{name}` needs the setting `ibsi: true`")
 
     @field_serializer("image_type")
     def _overrides_only(self, types: dict[ImageType, ImageSetting]) -> dict[str, Any]:

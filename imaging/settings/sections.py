@@ -144,9 +144,9 @@ class Setting(ImageSetting):
     label: int | None = Field(default=None, ge=1)
     label_channel: int | None = Field(default=None, ge=0, alias="label_channel")
     minimum_roi_dimensions: int = Field(default=2, ge=1, le=3, alias="minimumROIDimensions")
-    minimum_roi_size: int | None = Field(default=None, ge=1, alias="minimumROISize")
+    minimum_roi_size: int | None = Field(default=None, ge=0, alias="minimumROISize")
     correct_mask: bool = False
-    geometry_tolerance: float | None = Field(default=None, gt=0)
+    geometry_tolerance: float | None = Field(default=None, ge=0)
     additional_info: bool | None = None
 
     normalize: bool = False

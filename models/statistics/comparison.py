@@ -1,15 +1,17 @@
 """The model beside other models and a human reader, on the same patients; and its subgroups."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from models.statistics.curves import sensitivity_at
-from models.statistics.metrics import auc, brier
+from models.statistics.curves import confusion, sensitivity_at
+from models.statistics.metrics import auc, brier, call_performance
 from models.statistics.sample import Sample
 
 FEWEST_FOR_AN_AUC = 3  # patients in each class
+CELLS = ("true_positive", "false_negative", "false_positive", "true_negative")
 
 
 def with_rivals(sample: Sample, own_name: str) -> pd.DataFrame:
@@ -31,6 +33,17 @@ def with_rivals(sample: Sample, own_name: str) -> pd.DataFrame:
         )
     table = pd.DataFrame(records)
     return table.assign(gain_p_holm=holm(table["gain_p"])) if sample.rivals else table
+
+
+def of_calls(sample: Sample, calls: Mapping[str, np.ndarray]) -> pd.DataFrame:
+    """For each model's (repeats, rows) calls, its confusion matrix and what follows from that."""
+    records = []
+    for name, positive in calls.items():
+        own = replace(sample, positive=positive)
+        records.append({"model": name, **dict(zip(CELLS, confusion(own)["rows"], strict=True))})
+        for metric, estimate in call_performance(own).iterrows():
+            records[-1] |= named(metric, estimate)
+    return pd.DataFrame(records)
 
 
 def holm(p: pd.Series) -> pd.Series:

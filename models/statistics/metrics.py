@@ -16,6 +16,12 @@ _OF_CALLS = ("balanced_accuracy", "f_score", "mcc")
 
 def performance(sample: Sample) -> pd.DataFrame:
     """Every metric's `value`, `low` and `high`, indexed by its name."""
+    of_the_risks = sample.measure(of_risks).frame({0: min(sample.class_sizes)})
+    return pd.concat([of_the_risks.set_axis(OF_RISKS), call_performance(sample)])
+
+
+def call_performance(sample: Sample) -> pd.DataFrame:
+    """Those that depend on a cut-off."""
     event, positive, anyone = np.broadcast_arrays(sample.event, sample.positive, True)
     shares = {
         "accuracy": (positive == event, anyone),
@@ -25,11 +31,10 @@ def performance(sample: Sample) -> pd.DataFrame:
         "npv": (~event, ~positive),
     }
     parts = [
-        sample.measure(of_risks).frame({0: min(sample.class_sizes)}),
         sample.shares(*np.swapaxes(list(shares.values()), 0, 1)),
         sample.measure(_of_calls, sample.positive).frame(),
     ]
-    return pd.concat(parts).set_axis([*OF_RISKS, *shares, *_OF_CALLS])
+    return pd.concat(parts).set_axis([*shares, *_OF_CALLS])
 
 
 def auc_interval(sample: Sample) -> pd.Series:

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 
 from models.dataset import Dataset
+from models.design import Design
 from models.pipeline import score_of
-from models.predictors import completed, design_matrix, is_category
+from models.predictors import Predictor, completed, is_category
 from models.reference import Summary
 from models.risk_model import RiskModel
 from models.rivals import ACQUISITION
@@ -18,6 +19,8 @@ from radiomics_pipeline.analysis.performance import MOST_LEVELS, Tables, in_leve
 from radiomics_pipeline.inputs.study import Study
 from radiomics_pipeline.parts import Part, Prepared
 from selection.lasso import SCORE
+
+_MOST_CORRELATED = 48
 
 
 def of_training(
@@ -38,6 +41,8 @@ def of_training(
         "baseline": by_outcome(training, validated.scores),
         "sample_size": _sample_size(training, validated),
     }
+    if study.analyses.correlation and data.direct:
+        found["correlation"] = _correlation(data)
     if test is not None:
         both = pd.concat([_with_outcome(each.data) for each in (training, test)], ignore_index=True)
         in_test = np.arange(len(both)) >= len(data.event)
@@ -52,6 +57,25 @@ def of_training(
         context.first_reading, context.second_reading, data.patients, study.seed
     )
     return found | batches(training, model, study.seed)
+
+
+def _correlation(data: Dataset) -> pd.DataFrame:
+    """Pearson's, among the outcome and the numbers and yes/no findings that go most with it."""
+    table = data.table[data.direct]
+    codes = {
+        name: Predictor.of(column).encode(column)
+        for name, column in table.items()
+        if column.nunique() == 2 or (column.nunique() > 2 and not is_category(column))
+    }
+    numbers = pd.DataFrame(codes, index=range(len(table)))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        strongest = (
+            numbers.corrwith(pd.Series(data.event, dtype=float)).abs().nlargest(_MOST_CORRELATED)
+        )
+    numbers = numbers.loc[:, numbers.columns.isin(strongest.index)].assign(
+        **{"(outcome)": data.event}
+    )
+    return numbers.corr().reset_index(names="(predictor)")
 
 
 def flow(name: str, cohort: Prepared, parts: dict[str, Part]) -> pd.DataFrame:
@@ -107,9 +131,9 @@ def batches(part: Part, model: RiskModel, seed: int) -> Tables:
     column = next((each for each in candidates if each.nunique() > 1), None)
     if column is None:
         return {}
-    values, categorical = model.values(data.table), np.array(model.trees.categorical)
+    values, categorical = model.values(data.table), np.array(model.learner.categorical)
     values = completed(values, categorical, values)
-    spaces = {"The model's predictors": design_matrix(values, categorical, values)}
+    spaces = {"The model's predictors": Design.of(values, categorical)(values)}
     if data.radiomics:
         spaces = {"All image features": data.table[list(data.radiomics)].to_numpy()} | spaces
     labels, points, tests = in_levels(column, MOST_LEVELS // 2).to_numpy(str), [], []

@@ -5,18 +5,27 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
+from models.black_box import BlackBox
 from models.dataset import Dataset
-from models.risk_model import Explanation, RiskModel
+from models.risk_model import RiskModel
 from models.statistics.bootstrap import resample
 from models.statistics.sample import Sample
 from radiomics_pipeline.analysis.performance import Tables, in_levels
+from selection.folds import patient_share
 
 _MOST_ROWS = 600
 _SANKEY_PREDICTORS, _SANKEY_LEVELS = 4, 4
 
 
-def tables(model: RiskModel, data: Dataset, found: Explanation, sample: Sample) -> Tables:
+def tables(model: RiskModel, data: Dataset, sample: Sample) -> Tables:
     """The Sankey plot's calls are those of the `sample`, which holds the same rows."""
+    if isinstance(model.learner, BlackBox) and len(data.event) > _MOST_ROWS:
+        rows = np.flatnonzero(
+            patient_share(data.event, None, _MOST_ROWS / len(data.event), sample.seed)
+        )
+        rows = np.union1d(rows, [data.event.argmax()])  # however rare, an event is among them
+        data, sample = data.rows(rows), sample.rows(rows)
+    found = model.explain(data.table)
     sizes = np.abs(found.shap)
     order = np.argsort(-sizes.mean(axis=0), kind="stable")
     importance = resample(

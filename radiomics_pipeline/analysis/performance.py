@@ -37,13 +37,20 @@ def tables(
     model: RiskModel,
     mapper: Mapper,
     more: Mapping[str, Callable[[], pd.DataFrame]] | None = None,
+    *,
+    with_calls: bool = False,
 ) -> Tables:
-    """Each table has a `sample` column: a key of `assessed`. `more` are of the first sample."""
+    """Each table has a `sample` column: a key of `assessed`. `more` are of the first sample.
+
+    `with_calls`, the rivals too are judged at the model's cut-off.
+    """
     first = _grouping_columns(next(iter(assessed.values())).part)
     jobs = [
         (label, name, job)
         for label, each in assessed.items()
-        for name, job in _analyses(each, first, held_out=label != APPARENT)
+        for name, job in _analyses(
+            each, first, model.threshold, held_out=label != APPARENT, with_calls=with_calls
+        )
     ]
     jobs[:0] = [(next(iter(assessed)), name, job) for name, job in (more or {}).items()]
     parts: defaultdict[str, Tables] = defaultdict(dict)
@@ -56,6 +63,11 @@ def tables(
     edges = np.array([0.0, *model.cutoffs, 1.0])
     for name, borders in (("risk_from", edges[:-1]), ("risk_to", edges[1:])):
         found["risk_groups"][name] = np.resize(borders, len(found["risk_groups"]))
+    if "comparison_calls" in found:
+        found["comparison_roc_log"] = found["comparison_roc"]
+        found["comparison_confusion"] = found["comparison_calls"].filter(
+            ["sample", "model", *comparison.CELLS]
+        )
     roc = found["roc"]
     found["det"] = roc[["sample"]].assign(
         false_positive_rate=(1 - roc["specificity"]).round(3),
@@ -114,7 +126,12 @@ def _grouping_columns(part: "Part") -> dict[str, pd.Series]:
 
 
 def _analyses(
-    assessed: Assessed, first: dict[str, pd.Series], *, held_out: bool
+    assessed: Assessed,
+    first: dict[str, pd.Series],
+    cutoff: float,
+    *,
+    held_out: bool,
+    with_calls: bool,
 ) -> Iterator[tuple[str, Callable[[], Any]]]:
     sample, context = assessed.sample, assessed.part.context
     yield "performance", partial(_performance, sample)
@@ -129,6 +146,8 @@ def _analyses(
     if sample.rivals:
         yield "comparison", partial(comparison.with_rivals, sample, OURS)
         yield "comparison_roc", partial(_roc_of_each, sample)
+    if sample.rivals and with_calls:
+        yield "comparison_calls", partial(_calls_of_each, sample, cutoff)
 
     columns = _grouping_columns(assessed.part).items()
     levels = {name: in_levels(column, like=first.get(name)) for name, column in columns}
@@ -152,6 +171,11 @@ def _roc_of_each(sample: Sample) -> pd.DataFrame:
     models = {OURS: sample.risks, **sample.rivals}
     found = {name: curves.plain_roc(risks, sample.event) for name, risks in models.items()}
     return pd.concat(found, names=["model"]).reset_index(0)
+
+
+def _calls_of_each(sample: Sample, cutoff: float) -> pd.DataFrame:
+    calls = {name: risks >= cutoff for name, risks in sample.rivals.items()}
+    return comparison.of_calls(sample, {OURS: sample.positive} | calls)
 
 
 def _auc_beside_reader(sample: Sample) -> pd.DataFrame:

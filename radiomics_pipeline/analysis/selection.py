@@ -5,6 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
+from models.contest import TunedLearners
 from models.pipeline import score_of
 from models.predictors import is_category
 from models.validation import Validated
@@ -23,9 +24,9 @@ _STEPS = {
 }
 
 
-def tables(validated: Validated, training: Part, test: Part | None, shap: np.ndarray) -> Tables:
+def tables(validated: Validated, training: Part, test: Part | None, shap: pd.DataFrame) -> Tables:
     pipeline, score = validated.pipeline, score_of(validated.pipeline)
-    found = {"predictors": _predictors(validated, training, shap)}
+    found = {"predictors": _predictors(validated, training, shap)} | _contest(validated)
     if "boruta" in pipeline.named_steps:
         boruta = pipeline["boruta"]
         rounds = pd.DataFrame(boruta.importances_, columns=boruta.feature_names_in_)
@@ -74,6 +75,38 @@ def tables(validated: Validated, training: Part, test: Part | None, shap: np.nda
     )
 
 
+def _contest(validated: Validated) -> Tables:
+    """How each candidate did on the final model's inner folds, and how often the outer chose it."""
+    model, wins = validated.pipeline["model"], Counter(it.winner for it in validated.trials)
+    if not isinstance(model, TunedLearners):
+        return {}
+    records = [
+        {
+            "learner": each.learner.title,
+            "settings": point_in_words(each.point),
+            "inner_auc": each.auc,
+            "inner_log_loss": each.loss,
+            "chosen": each is model.winner_,
+            "folds_chosen": wins[each.learner.title],
+        }
+        for each in model.tuned_
+    ]
+    found = {"candidates": pd.DataFrame(records)}
+    for each in model.tuned_:
+        if each.fitness is not None:
+            found["fitness"] = each.fitness.assign(
+                of="AUC" if model.by_auc else "negative log loss"
+            )
+    return found
+
+
+def point_in_words(point: dict[str, object]) -> str:
+    values = (f"{it:.3g}" if isinstance(it, float) else it for it in point.values())
+    return ", ".join(
+        f"{name.replace('_', ' ')} {it}" for name, it in zip(point, values, strict=True)
+    )
+
+
 def _steps(score: RadiomicsScore, changes: tuple[str, ...]) -> Tables:
     steps = {type(step).__name__: step for _, step in score.chain_.steps}
     if "LassoScore" not in steps:  # no feature was valid
@@ -119,12 +152,11 @@ def _frequency(validated: Validated, score: RadiomicsScore) -> pd.DataFrame:
     return table.assign(folds=len(validated.trials), in_final_score=in_final)
 
 
-def _predictors(validated: Validated, training: Part, shap: np.ndarray) -> pd.DataFrame:
-    pipeline, model, data = validated.pipeline, validated.model, training.data
+def _predictors(validated: Validated, training: Part, shap: pd.DataFrame) -> pd.DataFrame:
+    pipeline, data = validated.pipeline, training.data
     names = pipeline["predictors"].get_feature_names_out().tolist()
-    sizes = np.abs(shap).mean(axis=0)
-    importance = {each.name: value for each, value in zip(model.predictors, sizes, strict=True)}
-    kept = Counter(each.name for trial in validated.trials for each in trial.model.predictors)
+    importance = dict(zip(shap["predictor"], shap["value"], strict=True))
+    kept = Counter(name for trial in validated.trials for name in trial.predictors)
     clinical, gaps = dict(data.table[data.clinical].items()), data.table[data.direct].isna().sum()
     described = {
         "predictor": names,

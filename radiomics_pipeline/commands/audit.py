@@ -67,7 +67,7 @@ def audit(
         image_pattern=image_pattern,
         mask_pattern=mask_pattern,
     )
-    workers, cases = Workers(jobs, cluster), open_study(cohort, settings)
+    workers, (settings, cases) = Workers(jobs, cluster), open_study(cohort, settings)
     if output is not None:
         AUDIT.check(Path(output), [*files, *cases.cohort.files()])
     prepared = prepare(*cases, settings, workers, cache_folder(cache, output))

@@ -7,16 +7,27 @@ from radiomics_pipeline.commands.report import report
 from radiomics_pipeline.commands.train import train
 from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import InputError
+from radiomics_pipeline.inputs.recipes import recipe_named
 from radiomics_pipeline.outputs.files import write_file
-from radiomics_pipeline.simulation.files import write_cohort
+from radiomics_pipeline.simulation.files import write_cohort, write_table_of
+from radiomics_pipeline.simulation.tables import TABLES
 from radiomics_pipeline.training import Run
 
 _PATIENTS = 200
 _MARKER = "SIMULATED.txt"
 
 
-def demo(output: str | PathLike[str] = "radpipe-demo", *, jobs: int | None = None) -> Run:
-    """Simulate a thyroid cohort in `data/`, then `train` into `run/` and `report` into `pages/`."""
+def demo(
+    output: str | PathLike[str] = "radpipe-demo",
+    *,
+    recipe: str | None = None,
+    jobs: int | None = None,
+) -> Run:
+    """Simulate a cohort in `data/`, then `train` into `run/` and `report` into `pages/`.
+
+    It has the `recipe`'s variables, or else is of thyroid nodules.
+    """
+    recipe_named(recipe or "default")
     folder = Path(output)
     data, run, pages = (folder / name for name in ("data", "run", "pages"))
     taken = [path for path in (data, run, pages) if path.exists()]
@@ -28,7 +39,11 @@ def demo(output: str | PathLike[str] = "radpipe-demo", *, jobs: int | None = Non
         folder / _MARKER, "radpipe demo simulated data/, run/ and pages/. No patient is real.\n"
     )
 
-    study = write_cohort(data, _PATIENTS, seed=0)
+    study = (
+        write_table_of(recipe, data, seed=0)
+        if recipe in TABLES
+        else write_cohort(data, _PATIENTS, recipe, seed=0)
+    )
     say(f"\n$ radpipe train {study} -o {run}")
     result = train(study, run, jobs=jobs)
     say(f"\n$ radpipe report {run / 'model.zip'} {study} -o {pages}")

@@ -46,6 +46,7 @@ def evaluate(
     clinical: StrPath | None = None,
     image_pattern: str | None = None,
     mask_pattern: str | None = None,
+    trust: bool = False,
     jobs: int | None = None,
     cluster: str | None = None,
     cache: StrPath | None = None,
@@ -66,7 +67,7 @@ def evaluate(
         image_pattern=image_pattern,
         mask_pattern=mask_pattern,
     )
-    workers, request = Workers(jobs, cluster), open_request(model, cohort, study, files)
+    workers, request = Workers(jobs, cluster), open_request(model, cohort, study, files, trust)
     study, cases = request.study, request.cohort
     with Problems() as problems:
         known = read_outcomes(

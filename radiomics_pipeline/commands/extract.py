@@ -97,7 +97,7 @@ def extract(
         with_diagnostics=diagnosed,
     )
     with Problems() as problems:
-        cases = load_cohort(cohort, study, problems, numbered=literal)
+        cases = load_cohort(cohort, study, problems, literal=literal)
     target = ExtractionOutput(
         None if output is None else Path(output),
         None if out_dir is None and not as_maps else Path(out_dir or ""),

@@ -24,6 +24,7 @@ def predict(
     clinical: StrPath | None = None,
     image_pattern: str | None = None,
     mask_pattern: str | None = None,
+    trust: bool = False,
     jobs: int | None = None,
     cluster: str | None = None,
     cache: StrPath | None = None,
@@ -40,7 +41,7 @@ def predict(
         image_pattern=image_pattern,
         mask_pattern=mask_pattern,
     )
-    request = open_request(model, cohort, study, files)
+    request = open_request(model, cohort, study, files, trust)
     if output is not None:
         check_table_output(Path(output), request.files)
     scored = score(

@@ -24,6 +24,7 @@ def report(
     clinical: StrPath | None = None,
     image_pattern: str | None = None,
     mask_pattern: str | None = None,
+    trust: bool = False,
     jobs: int | None = None,
     cluster: str | None = None,
 ) -> pd.DataFrame:
@@ -35,7 +36,7 @@ def report(
         image_pattern=image_pattern,
         mask_pattern=mask_pattern,
     )
-    request = open_request(model, cohort, study, files)
+    request = open_request(model, cohort, study, files, trust)
     index = Path(output, "index.html")
     paths = [Path(output, f"{stem}.html") for stem in file_stems(request.ids)]
     check_outputs([index, *paths], request.files)

@@ -5,17 +5,20 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from imaging.catalogue import DESCRIPTOR_PREFIX
+from models.learners.catalogue import LEARNERS
 from radiomics_pipeline.batch.cache import cache_folder
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say
-from radiomics_pipeline.errors import InputError, Problems, listed
+from radiomics_pipeline.errors import InputError, Problems, counted, listed
 from radiomics_pipeline.inputs.cohort import load_cohort
 from radiomics_pipeline.inputs.feature_columns import without_absent_images
 from radiomics_pipeline.inputs.further_cohort import read_test_cohort
 from radiomics_pipeline.inputs.parameters import Params, installed_engine
+from radiomics_pipeline.inputs.recipes import with_table_defaults
 from radiomics_pipeline.inputs.resolution import resolve_study
 from radiomics_pipeline.inputs.study import CohortLike, StrPath, Study
 from radiomics_pipeline.inputs.study_data import Cases, read_study_data
@@ -38,6 +41,8 @@ def train(
     patient: str | None = None,
     pool: str | None = None,
     recipe: str | None = None,
+    learner: Any = None,
+    selector: Any = None,
     test: CohortLike | None = None,
     test_share: float | None = None,
     test_where: str | Mapping[str, Any] | None = None,
@@ -68,8 +73,10 @@ def train(
     cluster: str | None = None,
     cache: StrPath | None = None,
 ) -> Run:
-    """Fit score -> Boruta -> XGBoost, cross-validate the whole chain, and write a run folder.
+    """Fit a model, cross-validate every step of it, and write a run folder.
 
+    `learner` names one or several, or is a scikit-learn classifier or pipeline. `selector` is a
+    scikit-learn feature selector, in place of Boruta.
     `study` is a study file for a `cohort` that is not one itself. Options override either.
     """
     settings, files = resolve_study(
@@ -98,7 +105,8 @@ def train(
         validation={"leave_one_centre_out": leave_one_centre_out},
         radiomics=radiomics,
         risk={"prevalence": prevalence, "cutoff": cutoff},
-        learner={"smote": smote},
+        selection={"selector": selector},
+        learner={"smote": smote} | _chosen(learner),
         seed=seed,
         params=params,
         engine=engine,
@@ -109,7 +117,8 @@ def train(
         image_pattern=image_pattern,
         mask_pattern=mask_pattern,
     )
-    workers, cases, further = Workers(jobs, cluster), open_study(cohort, settings), None
+    workers, further = Workers(jobs, cluster), None
+    settings, cases = open_study(cohort, settings)
     files += cases.cohort.files()
     if settings.test.cohort is not None:
         with Problems() as problems:
@@ -130,7 +139,7 @@ def train(
     return run
 
 
-def open_study(cohort: CohortLike, study: Study) -> Cases:
+def open_study(cohort: CohortLike, study: Study) -> tuple[Study, Cases]:
     """Read and check what a recipe will be fitted to, and list it for the user to review."""
     installed_engine(study.engine, study.extraction)
     if study.selection.mrmr_engine == "pymrmr" and find_spec("pymrmr") is None:
@@ -139,14 +148,52 @@ def open_study(cohort: CohortLike, study: Study) -> Cases:
         cases = load_cohort(cohort, study, problems)
         cases = without_absent_images(cases, study)
         known = read_study_data(cases, study, problems)
+    study = with_table_defaults(study, Cases(cases, known))
+    _check_learners(study, len(cases.ids))
     measured = study.extraction.columns() if cases.sources else list(known.features)
     descriptors = sum(name.startswith(DESCRIPTOR_PREFIX) for name in measured)
     names = [
-        *["the radiomics score"] * (len(measured) > descriptors),
+        *["the radiomics score" if study.selection.score else counted(len(measured), "feature")]
+        * (len(measured) > descriptors),
         *["the sonographic descriptors of 2D images"] * bool(descriptors),
         *known.clinical,
     ]
     say(cases.grouping())
     say(known.event_sentence())
     say(f"Predictors (each must be known before the outcome): {listed(names, 100)}")
-    return Cases(cases, known)
+    return study, Cases(cases, known)
+
+
+def _chosen(learner: Any) -> dict[str, Any]:
+    if learner is None:
+        return {}
+    return (
+        {"estimator": learner, "candidates": {}}
+        if hasattr(learner, "fit")
+        else {"candidates": learner}
+    )
+
+
+def _check_learners(study: Study, rows: int) -> None:
+    """Say beforehand which will not run, and which will not see every row."""
+    settings = study.learner
+    if (own := settings.estimator) is not None and not (
+        hasattr(own, "decision_function") or hasattr(own, "predict_proba")
+    ):
+        raise InputError(f"{type(own).__name__} gives no risks: it has no predict_proba.")
+    if (own := study.selection.selector) is not None and not hasattr(own, "get_support"):
+        raise InputError(
+            f"{type(own).__name__} selects no columns. Put it in a Pipeline, as the learner."
+        )
+    learners = [LEARNERS[name] for name in settings.candidates]
+    for each in learners:
+        if (
+            not each.is_installed
+            and settings.estimator is None
+            and not any(it.is_installed for it in learners)
+        ):
+            raise InputError(f"{each.title} cannot run. {each.advice}")
+        if not each.is_installed:
+            say(f"{each.title} will not be run. {each.advice}")
+        elif rows * (1 + settings.smote) > (each.most_rows or np.inf):
+            say(f"{each.title}: to bound its time, each fit takes at most {each.most_rows:,} rows")

@@ -121,10 +121,18 @@ def outcome(table: Table, column: str, event: str | None) -> tuple[np.ndarray, t
     values = categories(table, column)
     counts = Counter(values.dropna())
     levels = {level.casefold(): level for level, _ in counts.most_common()}
+    spelt = (event or "").strip().casefold()
+    other = (
+        level_of(spelt[4:].strip()) if spelt.startswith("not ") and spelt not in levels else None
+    )
+    if other in levels and len(levels) > 1:
+        coded = [math.nan if it is None else float(it != levels[other]) for it in values]
+        return np.array(coded), (f"not {levels[other]}", levels[other])
     if len(levels) > 2:
         rarest = counts.most_common()[-1][0]
         found = listed([f"{level} ({count})" for level, count in counts.most_common()])
         cause = f'an outcome has two values, but "{rarest}" is one of {len(levels)}: {found}.'
+        cause += f' If all but one are the event, write --event "not {counts.most_common()[0][0]}".'
         raise table.error(column, values.tolist().index(rarest), cause)
     if len(levels) < 2:
         found = f"every value is {next(iter(counts))}" if counts else "it is empty"

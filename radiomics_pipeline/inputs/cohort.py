@@ -15,7 +15,13 @@ from radiomics_pipeline.errors import CaseError, InputError, Problems, counted
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.clinical import id_column, join_clinical
 from radiomics_pipeline.inputs.folder_table import read_folder
-from radiomics_pipeline.inputs.roles import PATIENT_FOLDER, exclusions, find_roles, identifiers
+from radiomics_pipeline.inputs.roles import (
+    PATIENT_FOLDER,
+    as_pyradiomics_reads,
+    exclusions,
+    find_roles,
+    identifiers,
+)
 from radiomics_pipeline.inputs.sources import case_sources, files_of, is_in_memory, second_sources
 from radiomics_pipeline.inputs.study import CohortLike, Study
 from radiomics_pipeline.inputs.table import Table
@@ -108,16 +114,20 @@ class Cohort:
             second_sources={},
         )
 
-    def beside_inputs(self, *results: pd.DataFrame, with_id: bool = True) -> pd.DataFrame:
-        """An ID, the input columns (but not images in memory), and then the `results`."""
+    def beside_inputs(self, *results: pd.DataFrame, literal: bool = False) -> pd.DataFrame:
+        """An ID, the input columns (but not images in memory), and then the `results`.
+
+        If `literal`, no ID is added, and every cell stays as it was typed.
+        """
         taken = {name for part in results for name in part.columns}
         as_text = {self.roles.get(role) for role in ("ID", "patient")}
-        columns = {} if "ID" in self.roles or not with_id else {"ID": pd.Series(self.ids)}
+        columns = {} if "ID" in self.roles or literal else {"ID": pd.Series(self.ids)}
         for name, column in self.table.cells.items():
+            in_memory = column.dtype == object and any(map(is_in_memory, column))
             if name in as_text:
                 columns[name] = pd.Series(cells.texts(self.table, name))
-            elif column.dtype != object or not any(map(is_in_memory, column)):
-                columns[name] = cells.as_written(column)
+            elif not in_memory:
+                columns[name] = column.map(cells.cell_text) if literal else cells.as_written(column)
         inputs = {f"input_{name}" if name in taken else name: it for name, it in columns.items()}
         return pd.concat([pd.DataFrame(inputs), *results], axis=1)
 
@@ -128,12 +138,12 @@ def load_cohort(
     problems: Problems,
     *,
     usual_patient: str | None = None,
-    numbered: bool = False,
+    literal: bool = False,
 ) -> Cohort:
     """Read a cohort. Faulty cells go to `problems`, and count as blank.
 
     `usual_patient` is the patient column if the table has it and the study names none.
-    `numbered` cases are known by their place, as in pyradiomics, so their IDs may repeat.
+    A `literal` reading is pyradiomics': few columns have a meaning, and IDs may repeat.
     """
     sheet = None if study.clinical is None else read_table(study.clinical, study.sheet)
     tables = [] if study.clinical is None else [study.clinical]
@@ -158,13 +168,15 @@ def load_cohort(
     ):
         study = study.model_copy(update={"patient": usual_patient})
     roles = find_roles(table, study)
+    if literal and not (study.cohort and study.cohort.is_dir()):
+        roles = as_pyradiomics_reads(roles, study)
     reasons = exclusions(table, roles, study)
     excluded = Counter(filter(None, reasons))
     for reason, count in excluded.items():
         say(f"{counted(count, 'row')} excluded: {reason}")
     table = table.take(np.flatnonzero([reason is None for reason in reasons]))
 
-    if numbered and not unpaired:
+    if literal and not unpaired:
         ids = patients = [f"Case-{row + 1}" for row in range(len(table))]
     else:
         ids, patients = identifiers(table, roles, problems)

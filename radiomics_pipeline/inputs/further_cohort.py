@@ -110,7 +110,8 @@ def read_outcomes(
     found = cells.categories(table, outcome).dropna().str.casefold().unique().tolist()
     event, other = (level.casefold() for level in trained_on)
     chosen = study.event
-    if chosen is None and event in found and (other in found or not cells.is_number(event)):
+    is_known = event in found and (other in found or not cells.is_number(event))
+    if chosen is None and (is_known or (event == f"not {other}" and other in found)):
         chosen = event
     elif chosen is None and len(found) == 2:
         chosen = (

@@ -6,9 +6,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from imaging.catalogue import FEATURES
+from imaging.catalogue import FEATURES, IBSI_CLASSES
 from imaging.measure import Engine
-from imaging.settings import PYRADIOMICS_IMAGES, ExtractionSettings, Setting, VoxelSetting
+from imaging.settings import (
+    PYRADIOMICS_IMAGES,
+    ExtractionSettings,
+    Setting,
+    VoxelSetting,
+    default_settings,
+)
 from radiomics_pipeline.errors import InputError
 from radiomics_pipeline.inputs.settings_files import read_settings, validated
 
@@ -64,7 +70,13 @@ def with_overrides(
     written = settings.model_dump(exclude_unset=True)
     written["setting"] = settings.setting.model_dump(exclude_unset=True)
     written["voxelSetting"] = settings.voxel_setting.model_dump(exclude_unset=True)
-    return overridden(written, overrides, "--setting")
+    changed = overridden(written, overrides, "--setting")
+    usual = (default_settings().feature_class, PYRADIOMICS_DEFAULTS["featureClass"])
+    if changed.setting.ibsi and not settings.setting.ibsi and settings.feature_class in usual:
+        return changed.model_copy(
+            update={"feature_class": settings.feature_class | dict.fromkeys(IBSI_CLASSES)}
+        )
+    return changed
 
 
 def with_options(settings: ExtractionSettings, **options: Any) -> ExtractionSettings:

@@ -8,9 +8,9 @@ from typing import Any
 import pandas as pd
 
 from models.settings import Recipe
-from radiomics_pipeline.errors import InputError, did_you_mean
+from radiomics_pipeline.errors import InputError
 from radiomics_pipeline.inputs.parameters import Params, read_parameters, with_options
-from radiomics_pipeline.inputs.recipes import RECIPES
+from radiomics_pipeline.inputs.recipes import recipe_named
 from radiomics_pipeline.inputs.settings_files import read_settings, validated
 from radiomics_pipeline.inputs.study import (
     PATH_SETTINGS,
@@ -83,10 +83,7 @@ def _with_recipe(
     """A file overrides the recipe that it names, and another that an option names overrides it."""
     own = str(written.get("recipe", "default"))
     name = chosen or own
-    if name not in RECIPES:
-        advice = did_you_mean(name, RECIPES) or f" There are {', '.join(RECIPES)}."
-        raise InputError(f"There is no recipe called {name}.{advice}")
-    recipe = RECIPES[name]
+    recipe = recipe_named(name)
     weak, strong = (recipe, written) if name == own else (written, recipe)
     settings = weak | strong | {"recipe": name}
     for section in Recipe.model_fields:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 
+from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import InputError, Problems, listed
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.study import ROLES, Study
@@ -33,6 +34,20 @@ def find_roles(table: Table, study: Study) -> dict[str, str]:
         found |= {role: found[role] or table.require(role) for role in ("Image", "Mask")}
     outcome = study.outcome and table.find(study.outcome)  # which is often called "label"
     return {role: column for role, column in found.items() if column and column != outcome}
+
+
+def as_pyradiomics_reads(roles: Mapping[str, str], study: Study) -> dict[str, str]:
+    """Its four columns, a label only as it spells it; and any that a study file maps."""
+    kept = {}
+    for role, column in roles.items():
+        if role in ("ID", "patient", "Image", "Mask", *study.columns) or role == column in (
+            "Label",
+            "Label_channel",
+        ):
+            kept[role] = column
+        elif role != "Mask2":
+            say(f"As in pyradiomics, the column {column} is only passed through")
+    return kept
 
 
 def exclusions(table: Table, roles: Mapping[str, str], study: Study) -> list[str | None]:

@@ -58,6 +58,8 @@ class StudyData:
     def event_name(self) -> str:
         """What a risk is the risk of."""
         plain = self.event_level.casefold() in ("1", "yes", "y", "true")
+        if self.event_level == f"not {self.levels[1]}":
+            return f"{self.outcome} other than {self.levels[1]}"
         return self.outcome if plain else f"{self.outcome} = {self.event_level}"
 
     def event_sentence(self) -> str:
@@ -115,6 +117,11 @@ def read_study_data(cohort: Cohort, study: Study, problems: Problems) -> StudyDa
     setting = study.extraction.setting
     if cohort.sources is None and (setting.regions or setting.contact_label):
         raise InputError(f"{table.name}: regions and a contact label need images.")
+    if not study.selection.score and (cohort.sources or study.harmonise):
+        raise InputError(
+            f"{table.name}: images and harmonising need the score, which `selection.score` turns "
+            "off."
+        )
     if study.harmonise and cohort.sources is None and not features:
         raise InputError(f"{table.name} has no images and no radiomics features to harmonise.")
     return StudyData(

@@ -63,7 +63,7 @@ class ExtractionOutput:
             status = status[["status", "message"]]
             lacking = set.intersection(*map(set, self._lacking(found, features.columns)))
             features = features.drop(columns=list(lacking))
-        table = found.cohort.beside_inputs(status, records, features, with_id=not task.literal)
+        table = found.cohort.beside_inputs(status, records, features, literal=task.literal)
         return self._with_paths(table, found.cohort)
 
     def write(self, table: pd.DataFrame, found: Measurements) -> None:

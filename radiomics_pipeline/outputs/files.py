@@ -58,6 +58,11 @@ def check_outputs(outputs: Iterable[Path], inputs: Iterable[Path]) -> None:
         folder = next(parent for parent in output.absolute().parents if parent.exists())
         if output.is_dir():
             raise InputError(f"{output} is a folder; the output must be a file.")
+        # It would be replaced, not written to.
+        if (output.exists() and not output.is_file()) or output.absolute().parent == Path("/dev"):
+            raise InputError(
+                f"{output} is a device or a pipe; the output must be an ordinary file."
+            )
         if not folder.is_dir() or not os.access(folder, os.W_OK):
             raise InputError(f"{output} cannot be written: {folder} is not a writable folder.")
         if output.exists():

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from models.learners.catalogue import not_installed
 from models.rivals import ACQUISITION, CLINICAL, SIZE
 from models.statistics.sample_size import EVENTS_TO_VALIDATE
 from radiomics_pipeline.analysis.performance import (
@@ -120,6 +121,13 @@ def _of_fit(run: Run) -> Iterator[str]:
         yield (
             "Boruta found no predictor better than noise. The best was kept, to fit a model at all."
         )
+    if absent := not_installed(run.study.learner.candidates):
+        yield (
+            "These learners were not run, for want of their extras: "
+            f"{listed([it.title for it in absent])}."
+        )
+    if run.model.privacy_note:
+        yield run.model.privacy_note
     for row in sorted(rows_of(tables, "robustness"), key=lambda it: it["auc_change"])[:1]:
         if row["auc_change"] < -_FRAGILE:
             yield f"A simulated change ({row['change']}) costs it {-row['auc_change']:.3f} of AUC."

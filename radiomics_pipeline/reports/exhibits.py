@@ -15,12 +15,20 @@ FIGURE_SUFFIXES = ("svg", "png")
 # A figure has its table's name, which is also that of its function in this module of `plots`.
 _FIGURES = {
     "explanation": ("shap_dependence", "shap_summary", "shap_decision", "shap_force", "shap_bar"),
-    "cohort": ("sankey", "pca", "flow", "pipeline", "feature_agreement", "shift"),
-    "comparisons": ("comparison", "comparison_roc", "reader", "subgroups", "audit"),
+    "cohort": ("sankey", "pca", "flow", "pipeline", "feature_agreement", "shift", "correlation"),
+    "comparisons": (
+        "comparison",
+        "comparison_roc",
+        "comparison_roc_log",
+        "comparison_confusion",
+        "reader",
+        "subgroups",
+        "audit",
+    ),
     "stability": ("stability", "robustness"),
     "selection": (
         *("funnel", "volcano", "lasso_curve", "lasso_path", "score_distribution"),
-        *("selection_frequency", "boruta"),
+        *("selection_frequency", "boruta", "fitness"),
     ),
     "performance": (
         *("roc", "precision_recall", "det", "calibration", "decision_curve", "learning_curve"),
@@ -31,7 +39,7 @@ _MODULE_OF = {name: module for module, names in _FIGURES.items() for name in nam
 EXHIBITS = (
     *_MODULE_OF,
     *("performance", "baseline", "baseline_test", "finding_agreement", "pca_test", "reader_auc"),
-    *("predictors", "score", "sample_size", "checklists"),
+    *("predictors", "score", "sample_size", "checklists", "candidates", "comparison_calls"),
 )
 
 

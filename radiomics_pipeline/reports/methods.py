@@ -1,16 +1,20 @@
 """What really ran, in sentences for a paper's Methods. Each is empty if its step did not run."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pandas as pd
 
-from models.comparators import INNER_FOLDS, LEARNERS
+from models.black_box import BlackBox
 from models.pipeline import score_of
 from models.rivals import ALTERNATIVES
+from models.search import INNER_FOLDS
 from models.statistics.bootstrap import RESAMPLES
 from radiomics_pipeline import __version__
+from radiomics_pipeline.analysis.performance import rows_of
+from radiomics_pipeline.analysis.selection import point_in_words
 from radiomics_pipeline.errors import counted, listed
 from radiomics_pipeline.reports.wording import predictor_name
 from radiomics_pipeline.training import Run
@@ -43,6 +47,9 @@ class Methods:
     def steps(self) -> pd.DataFrame:
         run, study = self.run, self.run.study
         imaging, data = run.model.imaging, run.training.data
+        learner = "XGBoost and ridge" if study.learner.linear_share else "XGBoost"
+        if own := [row["learner"] for row in rows_of(run.tables, "candidates")]:
+            learner = own[0] if len(own) == 1 else f"Best of {len(own)} learners"
         steps = [
             ("Images and masks" if imaging else "Table", True, False),
             ("Equalise", imaging and imaging.settings.setting.equalise, False),
@@ -53,9 +60,11 @@ class Methods:
             ("ICC filter", "second_reading" in data.repeats, True),
             ("mRMR", data.radiomics, True),
             ("LASSO score", data.radiomics, True),
-            ("Boruta", study.selection.boruta, True),
-            ("SMOTE", study.learner.smote, True),
-            ("XGBoost and ridge" if study.learner.linear_share else "XGBoost", True, True),
+            ("Boruta", "boruta" in run.validated.pipeline.named_steps, True),
+            ("Supplied selector", study.selection.selector is not None, True),
+            ("Forest imputer", study.learner.imputer == "forest", True),
+            (self._sampler, study.learner.smote, True),
+            (learner, True, True),
             ("Calibrate", True, True),
             ("Risk and SHAP", True, False),
         ]
@@ -140,6 +149,8 @@ class Methods:
         data = self.run.training.data
         scaled = "Constant or incomplete features were dropped, and the rest were z-scored."
         coded = "Clinical columns entered as they were, each category as one column."
+        if self.run.study.learner.is_contest:
+            coded = "Each category became indicators and, save for trees, each number a z-score."
         return " ".join([scaled] * bool(data.radiomics) + [coded] * bool(data.clinical))
 
     def descriptors(self) -> str:
@@ -187,15 +198,20 @@ class Methods:
         names = listed([predictor_name(each.name) for each in run.model.steps.predictors], 30)
         decisions = run.tables["predictors"]["boruta"]
         lead = f"Of {counted(len(decisions), 'candidate')}, Boruta kept"
-        if chosen.boruta and (percentile := run.validated.pipeline["boruta"].percentile) < 100:
+        with_boruta = "boruta" in run.validated.pipeline.named_steps
+        if with_boruta and (percentile := run.validated.pipeline["boruta"].percentile) < 100:
             lead = lead.replace(
                 "Boruta", f"Boruta (against percentile {percentile} of the shadows)"
             )
         if (decisions == "rejected").all():
             lead += " none, so the most important was used"
-        return " ".join(
-            [*sentences, f"{lead if chosen.boruta else 'The predictors were'}: {names}."]
-        )
+        if not with_boruta:
+            lead = (
+                "The predictors were"
+                if chosen.selector is None
+                else f"{type(chosen.selector).__name__} kept"
+            )
+        return " ".join([*sentences, f"{lead}: {names}."])
 
     def _filters(self, score: RadiomicsScore) -> Iterator[str]:
         for _, step in score.chain_.steps:
@@ -221,14 +237,52 @@ class Methods:
         if gaps == 0:
             return "No predictor had missing values in training."
         values = f"In training, {counted(gaps, 'missing value')}"
-        if self.run.study.learner.smote:
+        learner = self.run.study.learner
+        if learner.imputer == "forest":
+            sweeps = counted(len(self.run.validated.pipeline["impute"].imputation_.sweeps), "sweep")
+            return (
+                f"{values} were imputed by missForestPredict ({learner.imputer_trees} trees, "
+                f"{sweeps})."
+            )
+        if learner.smote or learner.is_contest:
             return f"{values} got the training fold's median or commonest level."
         return f"{values} took a separate branch in the trees."
 
     def imbalance(self) -> str:
         if not self.run.study.learner.smote:
             return "Classes were not rebalanced."
-        return "SMOTE balanced only the rows that trees were grown on; real rows alone were scored."
+        return (
+            f"{self._sampler} balanced only the rows that a learner was fitted to; real rows "
+            "alone were scored."
+        )
+
+    @property
+    def _sampler(self) -> str:
+        return "SMOTEENN" if self.run.study.learner.enn else "SMOTE"
+
+    def _contest(self) -> str:
+        settings, model = self.run.study.learner, self.run.validated.pipeline["model"]
+        titles, winner = [each.learner.title for each in model.tuned_], model.winner_
+        search = "grid search"
+        if any(each.fitness is not None for each in model.tuned_):
+            genetic = (
+                f"a genetic algorithm ({settings.population} individuals, {settings.generations} "
+                "generations)"
+            )
+            search = genetic if len(titles) == 1 else f"grid search or, for the SVM, {genetic}"
+        limits = [
+            f"{it.learner.title} took at most {it.learner.most_rows:,} rows. "
+            for it in model.tuned_
+            if len(self.run.training.ids) * (1 + settings.smote)
+            > (it.learner.most_rows or math.inf)
+        ]
+        return (
+            f"{listed(titles, 20)} {'were' if len(titles) > 1 else 'was'} tuned for "
+            f"{'AUC' if model.by_auc else 'log loss'} on {settings.tuning_folds} inner folds by "
+            f"{search}, which chose {winner.learner.title} "
+            f"({point_in_words(winner.point) or 'as supplied'}). "
+            f"{'Each outer fold chose anew. ' * (len(titles) > 1)}{''.join(limits)}"
+        )
 
     def learner(self) -> str:
         settings, model = self.run.study.learner, self.run.validated.pipeline["model"]
@@ -238,8 +292,15 @@ class Methods:
             if prevalence
             else ""
         )
-        share, has_copies = settings.linear_share, self.run.training.data.changes
-        averaged = f"averaged with a ridge regression's (weight {share:g}) and " * bool(share)
+        if settings.is_contest:
+            return (
+                f"{self._contest()}Its margins were calibrated on the inner held-out rows{moved}."
+            )
+        share, has_copies = model.linear_share_, self.run.training.data.changes
+        averaged = (
+            f"averaged with a ridge regression's ({'on ranks, ' * settings.for_tables}weight "
+            f"{share:g}) and " * bool(share)
+        )
         copies = "It also trained on the changed copies, each in its patient's fold. " * bool(
             has_copies and self.run.study.trains_on_copies
         )
@@ -279,16 +340,12 @@ class Methods:
     def rivals(self) -> str:
         names = self.run.validated.held_out.rivals
         simple = listed([name.lower() for name in names if name in ALTERNATIVES])
-        others = listed(
-            [
-                name[0].lower() + name[1:] if name != "SVM" else name
-                for name in names
-                if name in LEARNERS
-            ]
-        )
+        others = listed([name for name in names if name not in ALTERNATIVES], 20)
+        is_contest = len(rows_of(self.run.tables, "candidates")) > 1
         parts = [f"simpler models ({simple})"] * bool(simple)
         parts += [
-            f"other learners on its predictors, each tuned and calibrated over {INNER_FOLDS} "
+            f"other learners on its predictors, each tuned and calibrated over "
+            f"{self.run.study.learner.tuning_folds if is_contest else INNER_FOLDS} "
             f"inner folds ({others})"
         ] * bool(others)
         return (
@@ -316,6 +373,11 @@ class Methods:
         return "Differences in AUC were tested by paired resampling, with Holm's correction."
 
     def explanation(self) -> str:
+        if isinstance(learner := self.run.model.steps.learner, BlackBox):
+            return (
+                "Predictions were explained by permutation SHAP values against "
+                f"{len(learner.reference)} synthetic reference rows."
+            )
         return "Predictions were explained by exact SHAP values."
 
     def software(self) -> str:

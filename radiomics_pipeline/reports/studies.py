@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from models.learners.catalogue import not_installed
 from models.pipeline import score_of
 from models.rivals import ALTERNATIVES
 from models.validation import Mapper
@@ -29,6 +30,7 @@ def of_run(run: Run, mapper: Mapper) -> Report:
         folds=len(run.validated.folds),
         feature_name=feature_name,
         alternatives=ALTERNATIVES,
+        not_run=not_installed(run.study.learner.candidates),
     )
 
 

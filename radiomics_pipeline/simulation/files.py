@@ -13,6 +13,7 @@ from pydicom.uid import UltrasoundImageStorage, generate_uid
 from radiomics_pipeline.console import with_progress
 from radiomics_pipeline.outputs.files import replacing, write_file
 from radiomics_pipeline.outputs.tables import write_table
+from radiomics_pipeline.simulation.tables import TABLES
 from radiomics_pipeline.simulation.thyroid import BANNER_ROWS, Nodule, simulate_nodule
 
 _STUDY = """\
@@ -22,9 +23,16 @@ cohort: simulated_cohort.xlsx
 outcome: Metastasis
 predictors: [Age, Sex, Diameter_mm, Margin, Calcification, Capsular_invasion]
 """
+_TABLE_STUDY = """\
+# A simulated table with a published study's variables. No real patient is described.
+simulated: true
+cohort: simulated_cohort.csv
+outcome: Thrombosis
+recipe: {recipe}
+"""
 
 
-def write_cohort(folder: Path, patients: int, seed: int) -> Path:
+def write_cohort(folder: Path, patients: int, recipe: str | None, seed: int) -> Path:
     """Write the files, and return the study file that describes them."""
     random, rows = np.random.default_rng(seed), []
     for number in with_progress(range(1, patients + 1), patients, "Simulating"):
@@ -35,7 +43,14 @@ def write_cohort(folder: Path, patients: int, seed: int) -> Path:
         write_file(folder / files["Mask"], _as_nrrd(nodule.mask))
         rows.append({"ID": case, **files, **nodule.findings})
     write_table(pd.DataFrame(rows), folder / "simulated_cohort.xlsx")
-    write_file(folder / "study.yaml", _STUDY)
+    write_file(folder / "study.yaml", _STUDY + f"recipe: {recipe}\n" * bool(recipe))
+    return folder / "study.yaml"
+
+
+def write_table_of(recipe: str, folder: Path, seed: int) -> Path:
+    """For a study without images."""
+    write_table(TABLES[recipe](np.random.default_rng(seed)), folder / "simulated_cohort.csv")
+    write_file(folder / "study.yaml", _TABLE_STUDY.format(recipe=recipe))
     return folder / "study.yaml"
 
 

@@ -130,6 +130,8 @@ def random_case(seed):
     if rng.random() < 0.25:  # as 3D Slicer saves one
         box = grown(bounding_box(labels == 1), 2, labels.shape)
         mask, setting["correctMask"] = grid.cropped(box).image(labels[box]), True
+    elif dimensions == 3 and seed % 20 == 3:  # in another order of axes
+        mask, setting["correctMask"] = sitk.PermuteAxes(mask, (2, 0, 1)), True
 
     filters = {
         **{name: {} for name in ("Square", "SquareRoot", "Logarithm", "Exponential")},

@@ -194,6 +194,19 @@ def test_ibsis_filters_need_no_more_than_their_margin(image_type, boundary, rng)
     np.testing.assert_allclose(near, [each[box] for each in whole], atol=1e-9)
 
 
+def test_with_ibsi_cropping_first_changes_nothing(rng):
+    images = as_images(speckle(rng, (140, 140)), ellipse((140, 140), (15, 15)), (0.2, 0.2))
+    params = {
+        "imageType": {"Original": {}, "LoG": {"sigma": 2, "binCount": 8}},
+        "setting": {"ibsi": True},
+    }
+    whole, cropped = (
+        RadiomicsFeatureExtractor(params, additionalInfo=False, preCrop=it).execute(*images)
+        for it in (False, True)
+    )
+    assert cropped == pytest.approx(whole)
+
+
 @pytest.mark.slow
 @given(
     SEEDS,

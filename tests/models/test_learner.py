@@ -22,7 +22,7 @@ def test_shap_values_are_the_shap_packages_after_calibration(rng):
     X, y = signal_table(rng, columns=4)
     X = X.mask(rng.random(X.shape) < 0.1)
     model = TunedXGBoost(depths=(3,), rounds=(30,), linear_share=0).fit(X, y)
-    trees, columns = model.trees_, X.to_numpy()[:, model.order_]
+    trees, columns = model.learner_, X.to_numpy()[:, model.order_]
     booster = xgboost.Booster(model_file=bytearray(trees.booster, "utf-8"))
     # Without this the package would ask XGBoost, as we do, instead of using its own algorithm.
     explainer = shap.TreeExplainer(booster)

@@ -5,11 +5,9 @@ import pandas as pd
 import pytest
 import yaml
 
-from models.comparators import LEARNERS, Comparison
 from models.dataset import BATCH, Dataset
 from models.learning_curve import learning_curve, smaller_folds
 from models.pipeline import fit_pipeline
-from models.resampling import smote
 from models.risk_model import RiskModel
 from models.settings import AnalysisSettings, Recipe
 from models.statistics.metrics import area, auc_interval
@@ -108,22 +106,6 @@ def test_pure_noise_fools_no_rival_no_test_set_and_no_learning_curve(rng):
     means = pd.DataFrame(areas).mean()
     assert len(means) == 13
     assert means.between(0.41, 0.58).all(), means
-
-
-@pytest.mark.parametrize("sampler", [None, smote])
-def test_each_comparator_finds_a_signal_and_is_calibrated(sampler, rng):
-    features, event = signal_table(rng, rows=2600, columns=4)
-    rare = np.flatnonzero(~event | (rng.random(2600) < 0.4))
-    columns = np.column_stack(
-        [features.mask(rng.random(features.shape) < 0.03), rng.integers(0, 3, (2600, 2))]
-    )
-    training, unseen = rare[:400], rare[400:]
-    comparison = Comparison(
-        columns[training], np.arange(6) >= 4, event[training], training, sampler, 0
-    )
-    for name, risks in comparison.risks(LEARNERS, columns[unseen]).items():
-        assert area(risks, event[unseen]) > 0.72, name
-        assert risks.mean() == pytest.approx(event[unseen].mean(), abs=0.06), name
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """pyradiomics' command line and Python interface."""
 
 import json
+import os
 import re
 import shlex
 
@@ -125,6 +126,28 @@ def test_bad_arguments_stop_the_run(options, cause, pixels):
     assert (done.exit_code, cause in done.stderr) == (2, True)
 
 
+def test_a_pipe_is_not_replaced(pixels, tmp_path):
+    os.mkfifo("pipe")
+    assert "device or a pipe" in radpipe("extract", "batch.csv", "-f", "csv", "-o", "pipe").stderr
+    assert (tmp_path / "pipe").is_fifo()
+
+
+def test_other_columns_are_only_passed_through(pixels, tmp_path):
+    (tmp_path / "own.csv").write_text(
+        "Image,Mask,Spacing,label,Dose\nimage.nrrd,mask.nrrd,3,0,1.10"
+    )
+    case = json.loads(radpipe("extract", "own.csv", "-f", "json", "-s", "ibsi:true").stdout)[0]
+    assert case["original_shape_VoxelVolume"] == pytest.approx((LABELS == 1).sum() * 2 * 0.8**2)
+    assert (case["Dose"], "original_local_GlobalPeak" in case) == ("1.10", True)
+
+
+def test_a_tiff_has_its_slices_and_spacing(pixels):
+    for name, values in (("image.tif", pixels), ("mask.tif", LABELS)):
+        sitk.WriteImage(Grid.upright(SHAPE, (1, 0.5, 0.5)).image(values), name)
+    found = RadiomicsFeatureExtractor().execute("image.tif", "mask.tif")
+    assert found["original_shape_VoxelVolume"] == pytest.approx((LABELS == 1).sum() / 4)
+
+
 def test_validation_measures_nothing(pixels, tmp_path):
     done = radpipe("extract", "batch.csv", "--validate", "-o", "out.txt")
     assert (done.exit_code, "lost.nrrd: no such file" in done.stderr) == (1, True)
@@ -226,6 +249,10 @@ def test_a_label_channel_is_chosen(pixels):
     for channel, label in ((None, 1), (1, 2)):
         found = RadiomicsFeatureExtractor().execute("image.nrrd", layers, label_channel=channel)
         assert found[MEAN] == pytest.approx(pixels[label == LABELS].mean())
+    with pytest.raises(ValueError, match="no channel 0"):
+        RadiomicsFeatureExtractor().execute(
+            "image.nrrd", sitk.Compose(GRID.image(0 * LABELS), GRID.image(LABELS))
+        )
 
 
 @pytest.mark.slow

@@ -36,7 +36,7 @@ def first_tree(contents):
     ("damage", "cause"),
     [
         (lambda it: it["manifest.json"].update(format=99), "format is 99"),
-        (lambda it: it["manifest.json"]["model"]["steps"]["trees"].update(slope=9), "reproduce"),
+        (lambda it: it["manifest.json"]["model"]["steps"]["learner"].update(slope=9), "reproduce"),
         (
             lambda it: it["manifest.json"]["model"]["steps"]["score"]["weights"].pop(),
             "each feature",

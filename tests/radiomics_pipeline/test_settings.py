@@ -19,6 +19,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n + 1}: &a{n + 1} [*a{n}, *a{n}]\n" for 
         ("imageType: {Gabor: {sigma: 2}}", "Gabor needs `wavelength`"),
         ("imageType: {Wavelet: {pooling: max}}", "needs the setting `ibsi: true`"),
         ("setting: {pixelSize: 1, resampledPixelSpacing: [1, 1]}", "not both"),
+        ("setting: {riesz: [1, 0]}", "`riesz` has no effect here"),
         ("featureClass: {glcm: [Contrst]}", "Did you mean Contrast"),
         ("setting:\n  binWidth: 5\n  binWidth: 6", "line 3: binWidth is set twice"),
         ("setting:\n\tbinWidth: 5", "line 2.*not tabs"),

@@ -78,6 +78,19 @@ def pipeline(table: pd.DataFrame) -> Figure:
     return figure
 
 
+def correlation(table: pd.DataFrame) -> Figure:
+    names, values = [label(it, 24, 1) for it in table.iloc[:, 0]], table.iloc[:, 1:].to_numpy(float)
+    figure, ax = single(FULL, min(2.5 + 0.22 * len(names), 6.8))
+    cells = ax.imshow(values, cmap="RdBu_r", vmin=-1, vmax=1, interpolation="none")
+    size = min(8, 300 / len(names))
+    ax.set_xticks(range(len(names)), names, rotation=90, size=size)
+    ax.set_yticks(range(len(names)), names, size=size)
+    ax.tick_params(length=0)
+    ax.set_frame_on(False)
+    figure.colorbar(cells, ax=ax, label="Pearson's r", shrink=0.6)
+    return figure
+
+
 def feature_agreement(table: pd.DataFrame) -> Figure:
     figure, ax = single(HALF, 3.2)
     table = table.dropna(subset="value").sort_values("value", ascending=False)

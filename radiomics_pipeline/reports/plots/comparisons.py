@@ -1,5 +1,6 @@
 """The model beside other models, a reader, and itself in subgroups and leaky orders."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,7 +8,8 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from radiomics_pipeline.reports.plots.performance import samples, unit_square
+from models.statistics.comparison import CELLS
+from radiomics_pipeline.reports.plots.performance import confusion_matrix, samples, unit_square
 from radiomics_pipeline.reports.plots.style import (
     FULL,
     INK,
@@ -20,6 +22,7 @@ from radiomics_pipeline.reports.plots.style import (
 )
 from radiomics_pipeline.reports.render import LOWERS, NEUTRAL, RAISES
 
+_FURTHER_COLOURS = ("#8c510a", "#5e3c99", "#b8b800", "#e7298a", "#66c2a5", "#fb8072")
 _SIMPLE = "only|alone"
 
 
@@ -50,7 +53,9 @@ def comparison_roc(table: pd.DataFrame) -> Figure:
     figure, axes = panels(FULL, 3.5, len(sides))
     for ax, (title, rows) in zip(axes, sides.items(), strict=True):
         curves = table[rows | is_ours].groupby("model", sort=False)
-        for colour, (name, curve) in zip((INK, *PALETTE), curves, strict=False):
+        for colour, (name, curve) in zip(
+            (INK, *(it for it in PALETTE if it != INK), *_FURTHER_COLOURS), curves, strict=False
+        ):
             width = 1.8 if name == table["model"].iloc[0] else 1
             ax.plot(
                 [0, *(1 - curve["specificity"])],
@@ -63,7 +68,37 @@ def comparison_roc(table: pd.DataFrame) -> Figure:
         ax.set(
             title=title, xlabel="1 \N{MINUS SIGN} specificity", ylabel="Sensitivity", aspect="equal"
         )
-        ax.legend(loc="lower right", fontsize=7.5, frameon=True, edgecolor="none")
+        beside: dict[str, Any] = (
+            {"loc": "upper left", "bbox_to_anchor": (1, 1)}
+            if len(sides) == 1
+            else {"loc": "lower right"}
+        )
+        ax.legend(fontsize=7.5, frameon=True, edgecolor="none", **beside)
+    return figure
+
+
+def comparison_roc_log(table: pd.DataFrame) -> Figure:
+    """On a log axis, which spreads out the few false alarms that a clinic could bear."""
+    figure = comparison_roc(table)
+    for ax in figure.axes:
+        ax.set(xscale="log", xlim=(0.005, 1), aspect="auto", box_aspect=1)
+        ax.xaxis.set_major_formatter("{x:g}")
+        ax.lines[-1].set_data(*[np.geomspace(0.005, 1)] * 2)
+        ax.legend(
+            loc="upper left", bbox_to_anchor=(1, 1) if len(figure.axes) == 1 else None, fontsize=7.5
+        )
+    return figure
+
+
+def comparison_confusion(table: pd.DataFrame) -> Figure:
+    """Of the test set, if there is one."""
+    rows = table[table["sample"] == table["sample"].iloc[-1]]
+    lines = math.ceil(len(rows) / 3)
+    figure, axes = panels(FULL, 1.9 * lines, 3, lines)
+    for ax, cells, name in zip(axes, rows[list(CELLS)].to_numpy(), rows["model"], strict=False):
+        confusion_matrix(ax, cells, name, called="")
+    for ax in axes[len(rows) :]:
+        ax.remove()
     return figure
 
 

@@ -118,24 +118,24 @@ def learning_curve(table: pd.DataFrame) -> Figure:
 def confusion(table: pd.DataFrame) -> Figure:
     figure, axes = panels(FULL, 2.2, table["sample"].nunique())
     for ax, (rows, style) in zip(axes, samples(table), strict=True):
-        counts = rows["rows"].to_numpy().reshape(2, 2)
-        shares = counts / counts.sum(axis=1, keepdims=True)
-        ax.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1.2, edgecolors="white")
-        for (row, column), share in np.ndenumerate(shares):
-            text = f"{round(counts[row, column], 1):g}\n{share:.0%}"
-            ax.text(
-                column + 0.5,
-                row + 0.5,
-                text,
-                ha="center",
-                va="center",
-                color="white" if share > 0.65 else INK,
-            )
-        ax.set_xticks([0.5, 1.5], ["Called positive", "Called negative"])
-        ax.set_yticks([0.5, 1.5], ["Event", "No event"], rotation=90, va="center")
-        ax.set(title=style["label"], ylim=(2, 0), aspect=0.8, frame_on=False)
-        ax.tick_params(length=0)
+        confusion_matrix(ax, rows["rows"].to_numpy(), style["label"])
     return figure
+
+
+def confusion_matrix(ax: Axes, cells: np.ndarray, title: str, called: str = "Called ") -> None:
+    counts = cells.reshape(2, 2)
+    shares = counts / counts.sum(axis=1, keepdims=True)
+    ax.pcolormesh(shares, cmap="Blues", vmin=0, vmax=1.2, edgecolors="white")
+    for (row, column), share in np.ndenumerate(shares):
+        text, colour = (
+            f"{counts[row, column].round(1):g}\n{share:.0%}",
+            "white" if share > 0.65 else INK,
+        )
+        ax.text(column + 0.5, row + 0.5, text, ha="center", va="center", color=colour)
+    ax.set_xticks([0.5, 1.5], [f"{called}positive", f"{called}negative"])
+    ax.set_yticks([0.5, 1.5], ["Event", "No event"], rotation=90, va="center")
+    ax.set(title=title, ylim=(2, 0), aspect=0.8, frame_on=False)
+    ax.tick_params(length=0)
 
 
 def risk_groups(table: pd.DataFrame) -> Figure:

@@ -139,6 +139,16 @@ def boruta(table: pd.DataFrame) -> Figure:
     return figure
 
 
+def fitness(table: pd.DataFrame) -> Figure:
+    figure, ax = single(HALF, 2.8)
+    ax.plot(table["generation"], table["best"], color=LOWERS, label="Best")
+    ax.plot(table["generation"], table["mean"], color=NEUTRAL, ls="--", label="Population's mean")
+    ax.set(xlabel="Generation", ylabel=f"Inner held-out {table['of'].iloc[0]}")
+    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
+    ax.legend(loc="lower right")
+    return figure
+
+
 def _mark_penalty(ax: Axes, table: pd.DataFrame) -> None:
     ax.axvline(np.log(table["penalty"][table["chosen"]].iloc[0]), color=INK, lw=0.8, ls="--")
     ax.set_xlabel("log penalty")

@@ -1,0 +1,1 @@
+"""The clinical sibling studies. Each holds only the settings that its paper adds."""
