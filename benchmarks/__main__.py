@@ -13,6 +13,7 @@ from benchmarks import (
     peer,
     start_up,
     studies,
+    tables,
     transfer,
     volumes,
 )

@@ -1,4 +1,4 @@
-"""The thrombosis recipes' searches, written plainly with scikit-learn, on the same grids and folds."""
+"""The thrombosis recipes' searches, written plainly with scikit-learn, on the same grids."""
 
 import numpy as np
 import pandas as pd

@@ -43,7 +43,7 @@ def default_accuracy(scratch):
         )
         yield f"{name}, {seconds:.0f} s: {'; '.join(figures)}"
         for row in _beside_stock_models(run).iloc[1:].to_dict("records"):
-            yield "  {model} {auc:.3f}; our gain {gain:+.3f} ({gain_low:+.3f} to {gain_high:+.3f})".format(
+            yield "  {model} {auc:.3f}: {gain:+.3f} ({gain_low:+.3f} to {gain_high:+.3f})".format(
                 **row
             )
 

@@ -17,7 +17,7 @@ _BATCH, _PATIENCE = 32, 10
 
 
 class DeepNetwork(Learner):
-    title = "Neural network (128, 32)"
+    title = "Deep network"
     extra = ("torch", "network")
     most_rows = 4000
 

@@ -49,6 +49,8 @@ def save(
             figure.text(0.003, 0.003, "Simulated data", size=6, color=NEUTRAL, va="bottom")
         # Laid out once, rather than again for each file.
         if layout := figure.get_layout_engine():
+            if simulated:  # room for that label
+                layout.set(rect=(0, (room := 0.08 / figure.get_figheight()), 1, 1 - room))  # type: ignore[call-arg]
             layout.execute(figure)
         figure.set_layout_engine(None)
         vector, raster = io.BytesIO(), io.BytesIO()
