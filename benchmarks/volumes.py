@@ -74,7 +74,7 @@ def maps_against_pyradiomics(scratch):
         ("8 levels", 12, 1, {"binCount": 8}),
         ("radius 3", 8, 3, {}),
         ("force2D, radius 2", 12, 2, {"force2D": True}),
-        ("256 levels", 2, 1, {"binCount": 256}),
+        ("256 levels", 4, 1, {"binCount": 256}),
     ]:
         images = as_images(*simulated_lesion((32, 32, 32), radius, (1.0, 1.0, 1.0)))
         batch = 10 if setting.get("binCount") == 256 else 500  # or pyradiomics runs out of memory

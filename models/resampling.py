@@ -5,7 +5,6 @@ from collections.abc import Callable
 import numpy as np
 
 from models.design import Design
-from selection.linear import moments, standardise
 
 _NEIGHBOURS = 5
 
@@ -16,29 +15,25 @@ Sampler = Callable[[np.ndarray, np.ndarray, np.ndarray, int | None], tuple[np.nd
 def smote(
     columns: np.ndarray, event: np.ndarray, categorical: np.ndarray, seed: int | None
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Balance the classes. `columns` has no missing values; new rows hold only real categories."""
-    from imblearn.over_sampling import SMOTE, SMOTEN, SMOTENC
+    """Balance the classes with points between a rarer row and a neighbour. `columns` has no gaps.
 
-    minority = min(event.sum(), (~event).sum())
-    if minority < 2:
+    A new row keeps its first parent's categories. SMOTE-NC lets the neighbours vote, which drains
+    uncommon findings from the new events, so that a learner takes a risk factor for protective.
+    """
+    from sklearn.neighbors import NearestNeighbors
+
+    rarer = event.sum() < (~event).sum()
+    parents = columns[event == rarer]
+    count, wanted = min(_NEIGHBOURS, len(parents) - 1), len(event) - 2 * len(parents)
+    if count < 1 or not wanted:
         return columns, event
-    options = {"k_neighbors": int(min(_NEIGHBOURS, minority - 1)), "random_state": seed}
-    if categorical.all():
-        sampler = SMOTEN(**options)
-    elif categorical.any():
-        sampler = SMOTENC(np.flatnonzero(categorical).tolist(), **options)
-    else:
-        sampler = SMOTE(**options)
-
-    # Neighbours are found on z-scores, so that units do not matter.
-    means, scales = moments(columns)
-    means = np.where(categorical, 0, means)
-    scales = np.where(categorical | np.isinf(scales), 1, scales)
-    resampled, outcome = sampler.fit_resample(
-        standardise(columns, means, scales), event.astype(int)
-    )
-    synthetic = resampled[len(columns) :] * scales + means
-    return np.vstack([columns, synthetic]), outcome.astype(bool)
+    places = Design.of(columns, categorical)(parents)
+    nearest = NearestNeighbors(n_neighbors=count).fit(places).kneighbors(return_distance=False)
+    random = np.random.RandomState(seed)
+    first, choice = np.divmod(random.randint(nearest.size, size=wanted), count)
+    steps = random.uniform(size=(wanted, 1)) * ~categorical
+    new = parents[first] + steps * (parents[nearest[first, choice]] - parents[first])
+    return np.vstack([columns, new]), np.append(event, np.full(wanted, rarer))
 
 
 def smote_enn(

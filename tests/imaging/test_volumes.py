@@ -204,7 +204,7 @@ def test_with_ibsi_cropping_first_changes_nothing(rng):
         RadiomicsFeatureExtractor(params, additionalInfo=False, preCrop=it).execute(*images)
         for it in (False, True)
     )
-    assert cropped == pytest.approx(whole)
+    np.testing.assert_allclose(list(cropped.values()), list(whole.values()), 1e-6, 1e-12)
 
 
 @pytest.mark.slow

@@ -5,13 +5,15 @@ import pandas as pd
 import pytest
 import shap
 import xgboost
+from imblearn.over_sampling import SMOTE
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import scale
 
 from models.boosting import TunedXGBoost
 from models.calibration import recalibrate
 from models.resampling import smote
-from models.ridge import ridge_terms
+from models.ridge import Ridge
 from models.risk_groups import choose_cutoffs, group_of
 from models.statistics.metrics import area
 from models.trees import effects_of
@@ -81,6 +83,18 @@ def test_smote_balances_with_real_categories_only(categorical, rng):
     assert set(resampled[:, categorical].ravel()) <= {0, 3, 7}
 
 
+def test_smote_on_numbers_is_imbalanced_learns(rng):
+    columns, event = scale(rng.normal(size=(90, 4))), np.arange(90) < 20
+    expected, _ = SMOTE(random_state=3).fit_resample(columns, event.astype(int))
+    np.testing.assert_allclose(smote(columns, event, np.zeros(4, bool), 3)[0], expected)
+
+
+def test_smote_keeps_an_uncommon_findings_share_of_the_events(rng):
+    columns = np.column_stack([rng.normal(size=(2000, 10)), np.arange(2000) % 10 == 0])
+    resampled, _ = smote(columns, np.arange(2000) < 200, np.arange(11) == 10, 0)
+    assert resampled[2000:, 10].mean() == pytest.approx(0.1, abs=0.02)
+
+
 def test_recalibration_recovers_the_true_line_and_never_reverses(rng):
     margins = rng.normal(0, 2, 40_000)
     event = rng.random(40_000) < expit(0.5 * margins - 1)
@@ -98,7 +112,7 @@ def test_risk_groups_split_three_clusters_halfway():
 def test_the_linear_part_is_scikit_learns_ridge_and_its_own_shap_value(rng):
     X = rng.choice([-1.0, 0.0, 2.0], (200, 3))  # so that no tail is clipped
     y = X @ [1, -1, 0] + rng.logistic(size=200) > 0
-    (terms,) = ridge_terms(X, y, 1, [0] * 3, [False] * 3, [10])
+    terms = Ridge(X, y, 1, [0] * 3, [False] * 3, [10], by_rank=False).terms()
     z_scores = (X - X.mean(axis=0)) / X.std(axis=0)
     ridge = LogisticRegression(C=0.1, tol=1e-10).fit(z_scores, y)
     expected = shap.LinearExplainer(ridge, shap.maskers.Independent(z_scores, 200)).shap_values(

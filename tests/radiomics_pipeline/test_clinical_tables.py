@@ -31,7 +31,7 @@ QUICK = {
 }
 TABLE = picc_table(np.random.default_rng(0))[
     ["ID", "Age", "BMI", "D_dimer", "Platelets", "Vein", "Proper_tip_position", "Thrombosis"]
-][:260]
+][:260].assign(Weight=lambda table: (2.8 * table["BMI"]).round())
 
 
 @pytest.fixture

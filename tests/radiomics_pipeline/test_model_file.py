@@ -74,3 +74,14 @@ def test_format_2_still_opens_and_gives_its_risks():
         pd.read_csv(folder / "cases.csv")["risk"], abs=1e-6
     )
     assert resolve_study(folder / "study.yaml")[0].harmonise == "scanner"
+
+
+@pytest.mark.parametrize("learner", ["svm", "neighbours", "network", "naive_bayes"])
+def test_format_3_still_opens_and_gives_its_risks(learner):
+    """Simulated; the SVM has a forest imputer. Never regenerate them."""
+    folder = FORMAT_1.with_name("format_3")
+    found = predict(folder / f"{learner}.zip", folder / "cases.csv")
+    assert found["risk"].tolist() == pytest.approx(
+        pd.read_csv(folder / "cases.csv")[learner], abs=1e-6
+    )
+    assert resolve_study(folder / "study.yaml")[0].learner.imputer == "forest"

@@ -9,11 +9,13 @@ from radiomics_pipeline.estimators import (
     AgreementFilter,
     BorutaSelector,
     DropInvalid,
+    ForestImputer,
     LassoScore,
     ModeratedTTest,
     MRMRSelector,
     RadiomicsScore,
     StabilityFilter,
+    TunedLearners,
     TunedXGBoost,
     ZScore,
 )
@@ -40,7 +42,16 @@ def expected_failures(estimator):
 
 
 @parametrize_with_checks(
-    [ZScore(), AgreementFilter(), StabilityFilter(), *SELECTORS, *SCORES, LEARNER],
+    [
+        ZScore(),
+        AgreementFilter(),
+        StabilityFilter(),
+        *SELECTORS,
+        *SCORES,
+        LEARNER,
+        ForestImputer(trees=3),
+        TunedLearners(),
+    ],
     expected_failed_checks=expected_failures,
 )
 def test_scikit_learn_checks(estimator, check, monkeypatch):

@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
+from radiomics_pipeline.inputs.cells import EVIDENT_EVENTS
 from radiomics_pipeline.reports import shap_layout
 from radiomics_pipeline.reports.plots.style import (
     FULL,
@@ -24,6 +25,7 @@ from radiomics_pipeline.reports.wording import percent, predictor_name
 
 MOST_PREDICTORS = 20
 _MOST_PANELS, _MOST_LEVELS, _MOST_LINES = 6, 6, 200
+_YES_OR_NO = dict.fromkeys(EVIDENT_EVENTS, 1.0) | dict.fromkeys(EVIDENT_EVENTS.values(), 0.0)
 _AXIS = "SHAP value (log-odds)"
 
 
@@ -38,7 +40,7 @@ def shap_bar(table: pd.DataFrame) -> Figure:
 
 
 def shap_summary(table: pd.DataFrame) -> Figure:
-    """A beeswarm. Numbers are coloured by rank; categories have none."""
+    """A beeswarm. Numbers are coloured by rank, and yes/no findings as 1 and 0."""
     groups = list(table.groupby("predictor", sort=False))[:MOST_PREDICTORS]
     figure, ax = single(FULL, _height(len(groups), 0.34))
     ax.axvline(0, color=NEUTRAL, lw=0.6)
@@ -47,7 +49,8 @@ def shap_summary(table: pd.DataFrame) -> Figure:
         turn = rows.groupby((rows["shap"] // step).to_numpy()).cumcount().to_numpy()
         spread = (turn + 1) // 2 * np.where(turn % 2, 1, -1)
         heights = height + 0.4 * spread / max(np.abs(spread).max(), 6)
-        ranks = rows["number"].rank(pct=True)
+        answers = rows["level"].astype(str).str.casefold().map(_YES_OR_NO)
+        ranks = rows["number"].rank(pct=True).fillna(answers)
         dots = ax.scatter(
             rows["shap"],
             heights,
