@@ -96,7 +96,7 @@ def small_feature_tables(scratch):
     (study := scratch / "study.yaml").write_text(NO_ANALYSES)
     records = []
     for seed, (name, outcome) in enumerate(outcomes.items(), 100):
-        table = features.assign(outcome=outcome).sample(120, random_state=seed)
+        table = features.copy().assign(outcome=outcome).sample(120, random_state=seed)
         run = train(table, outcome="outcome", study=study)
         chain = train(table, outcome="outcome", study=study, radiomics="*_*")
         found = _beside_stock_models(run).set_index("model")["auc"]

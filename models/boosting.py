@@ -63,8 +63,8 @@ class TunedXGBoost(RiskClassifier):
         The log-odds are averaged with this share of a ridge regression's, tuned on the same folds.
         On a few hundred rows, steps alone waste much of a smooth predictor.
     for_tables
-        For columns of any kind and number: the regression takes ranks and may be penalised more,
-        each tree draws 40 columns, and the held-out rows may move `linear_share`.
+        For columns of any kind and number: the regression takes normal scores and may be penalised
+        more, each tree draws 40 columns, and the held-out rows may move `linear_share`.
     categorical
         Names of the columns that hold category codes.
     increasing

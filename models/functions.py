@@ -67,10 +67,14 @@ class Neighbours:
             rows, self.rows, "cityblock" if self.metric == "manhattan" else "euclidean"
         )
         count = min(self.count, len(self.rows))
-        nearest = np.argpartition(distances, count - 1, axis=1)[:, :count]
-        near = np.take_along_axis(distances, nearest, axis=1)
-        weights = 1 / np.maximum(near, 1e-12) if self.by_distance else np.ones_like(near)
-        return np.average(self.events[nearest], axis=1, weights=weights)
+        reach = np.partition(distances, count - 1, axis=1)[:, count - 1, None]
+        # Tied rows share the last places, or a sheet that is sorted by outcome would decide.
+        inside, tied = distances < reach, distances == reach
+        places_left = count - inside.sum(axis=1, keepdims=True)
+        weights = inside + tied * (places_left / tied.sum(axis=1, keepdims=True))
+        if self.by_distance:
+            weights /= np.maximum(distances, 1e-12)
+        return (weights * self.events).sum(axis=1) / weights.sum(axis=1)
 
 
 @dataclass(frozen=True, eq=False)

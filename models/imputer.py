@@ -34,7 +34,8 @@ class Step:
 class Imputation:
     """Gaps get the `starts`, and then each sweep's forests in turn. Rows do not interact.
 
-    A column that training found `complete` has one forest, which goes before every sweep.
+    A column that training found `complete`, or any if no sweep helped, may have one forest, which
+    goes before every sweep.
     """
 
     names: tuple[str, ...]
@@ -122,7 +123,8 @@ class ForestImputer(OneToOneFeatureMixin, TransformerMixin, AllowsMissing):
                 break
             sweeps.append(tuple(it.step for it in sweep))
             binned = changed
-        complete = (scored(column, binned) for column in order if not shares[column])
+        # One column of noise can spoil every sweep. The others still deserve their forest.
+        complete = (scored(it, binned) for it in order if not (shares[it] and sweeps))
         useful = tuple(it.step for it in complete if it.error < 1)
         self.imputation_ = Imputation(names, kinds, starts, useful, tuple(sweeps))
         return self

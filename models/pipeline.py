@@ -15,7 +15,7 @@ from models.dataset import BATCH, Dataset
 from models.imputer import ForestImputer
 from models.predictors import ClinicalEncoder, is_category
 from models.settings import Recipe
-from models.supplied_selector import SuppliedSelector
+from models.supplied_selector import SuppliedSelector, seeded
 from selection.agreement import AgreementFilter
 from selection.boruta import BorutaSelector
 from selection.combat import ComBat
@@ -130,7 +130,9 @@ def _fitted_selector(recipe: Recipe, data: Dataset, table: pd.DataFrame) -> Any:
     selection = recipe.selection
     if selection.selector is not None:
         categorical = [name in data.clinical and is_category(data.table[name]) for name in table]
-        return SuppliedSelector(selection.selector, categorical=categorical).fit(table, data.event)
+        return SuppliedSelector(
+            seeded(selection.selector, recipe.seed), categorical=categorical
+        ).fit(table, data.event)
     if not selection.boruta:
         return None
     crowded = not table.columns.intersection(data.descriptors).empty

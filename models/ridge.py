@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from scipy.optimize import Bounds, minimize
-from scipy.special import expit
+from scipy.special import expit, ndtri
 
 from models.trees import Term
 
@@ -72,7 +72,7 @@ class Ridge:
 
 
 def _unit_terms(column: np.ndarray, categorical: bool, by_rank: bool) -> list[Term]:
-    """Centred columns of the design: a z-score or rank, or an indicator for each level."""
+    """Centred columns of the design: a z-score or normal score, or an indicator for each level."""
     known = column[np.isfinite(column)]
     if len(known) == 0 or np.ptp(known) == 0:
         return [Term((0.0,), (0.0,))]
@@ -94,13 +94,14 @@ def _unit_terms(column: np.ndarray, categorical: bool, by_rank: bool) -> list[Te
 
 
 def _rank_term(ordered: np.ndarray) -> Term:
-    """Straight between the deciles, and scaled so that a column without ties has an SD of 1."""
+    """Normal scores, straight between the deciles: skew goes, and a normal column stays linear."""
     knots = np.unique(ordered[np.rint(_RANK_KNOTS * (len(ordered) - 1)).astype(int)])
     knots = knots if len(knots) > 1 else ordered[[0, -1]]
     ranks = (ordered.searchsorted(knots) + ordered.searchsorted(knots, "right")) / (
         2 * len(ordered)
     )
-    effects = 12**0.5 * (ranks - np.interp(ordered, knots, ranks).mean())
+    scores = ndtri(ranks)
+    effects = scores - np.interp(ordered, knots, scores).mean()
     return Term(tuple(knots.tolist()), tuple(effects.tolist()))
 
 

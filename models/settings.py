@@ -20,6 +20,8 @@ Share = Annotated[float, Field(gt=0, lt=1)]
 
 
 def _an_estimator(given: Any) -> Any:
+    if isinstance(given, type):
+        raise ValueError(f"must be an instance: write {given.__name__}()")
     if given is not None and not hasattr(given, "fit"):
         raise ValueError("must be a scikit-learn estimator, which only Python can pass")
     return given

@@ -12,6 +12,16 @@ from models.predictors import completed
 from selection.base import AllowsMissing, BinaryOutcomeEstimator, SupportSelector
 
 
+def seeded(estimator: Any, seed: int) -> Any:
+    """A fresh copy, in which every step that has no seed gets this one."""
+    unseeded = (
+        name
+        for name, value in estimator.get_params().items()
+        if name.endswith("random_state") and value is None
+    )
+    return clone(estimator).set_params(**dict.fromkeys(unseeded, seed))
+
+
 class SuppliedSelector(SupportSelector, AllowsMissing, BinaryOutcomeEstimator):
     """It sees z-scores and indicators without gaps. A category stays if any of its levels does."""
 

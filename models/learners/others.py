@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from scipy.special import logit
-from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neural_network import MLPClassifier
@@ -14,6 +13,7 @@ from sklearn.svm import SVC
 from models import functions
 from models.functions import Gaussians, Network, SupportVectors, squared_distances
 from models.learners.base import Learner, Part, Point, Tried
+from models.supplied_selector import seeded
 
 
 class Logistic(Learner):
@@ -94,13 +94,7 @@ class Supplied(Learner):
         self.title, self._estimator = type(last).__name__, estimator
 
     def fit(self, design: np.ndarray, event: np.ndarray, point: Point, seed: int) -> Any:
-        model = clone(self._estimator)
-        unseeded = [
-            it
-            for it, value in model.get_params().items()
-            if it.endswith("random_state") and value is None
-        ]
-        return model.set_params(**dict.fromkeys(unseeded, seed)).fit(design, event.astype(int))
+        return seeded(self._estimator, seed).fit(design, event.astype(int))
 
     def margins(self, fitted: Any, rows: np.ndarray, rounds: int | None = None) -> np.ndarray:
         return functions.margins_of(fitted, rows)

@@ -174,6 +174,19 @@ def _chosen(learner: Any) -> dict[str, Any]:
     )
 
 
+def _check_storable(estimator: object) -> None:
+    from skops import io
+
+    try:
+        stored = io.dumps(estimator)
+        io.loads(stored, trusted=io.get_untrusted_types(data=stored))
+    except (AttributeError, ImportError, TypeError) as error:
+        raise InputError(
+            f"{type(estimator).__name__} could not be saved and opened again: {error}. "
+            "Define its functions and classes by name, at the top of a module."
+        ) from error
+
+
 def _check_learners(study: Study, rows: int) -> None:
     """Say beforehand which will not run, and which will not see every row."""
     settings = study.learner
@@ -181,6 +194,8 @@ def _check_learners(study: Study, rows: int) -> None:
         hasattr(own, "decision_function") or hasattr(own, "predict_proba")
     ):
         raise InputError(f"{type(own).__name__} gives no risks: it has no predict_proba.")
+    if own is not None:
+        _check_storable(own)
     if (own := study.selection.selector) is not None and not hasattr(own, "get_support"):
         raise InputError(
             f"{type(own).__name__} selects no columns. Put it in a Pipeline, as the learner."

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from imaging.catalogue import DESCRIPTOR_PREFIX
 from imaging.settings import USUAL_IMAGES
 from models.clinical import dvt, picc_thrombosis
 from radiomics_pipeline.errors import InputError, did_you_mean
@@ -61,11 +62,14 @@ def recipe_named(name: str) -> dict[str, Any]:
 def with_table_defaults(study: Study, cases: "Cases") -> Study:
     """For what the study leaves unset, where it has no radiomics score.
 
-    A table's features keep their score beside clinical columns, which they would otherwise swamp;
-    and where the study names or harmonises them.
+    A table's features keep their score beside clinical columns or descriptors, which they would
+    otherwise swamp; and where the study names or harmonises them.
     """
     known, selection = cases.known, study.selection
-    wants_score = len(known.clinical.columns) or study.radiomics or study.harmonise
+    has_descriptors = any(name.startswith(DESCRIPTOR_PREFIX) for name in known.features)
+    wants_score = (
+        len(known.clinical.columns) or has_descriptors or study.radiomics or study.harmonise
+    )
     wants_score = selection.score if "score" in selection.model_fields_set else wants_score
     if (
         cases.cohort.sources

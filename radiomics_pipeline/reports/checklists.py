@@ -230,15 +230,18 @@ def _from_the_run(run: Run, methods: Methods) -> Iterator[Topic]:
         images=True,
     )
     yield topic("47 | | 23a", "Performance", f"Cross-validated AUC {interval(results['auc'])}.")
+    is_supplied = run.model.is_supplied or run.study.selection.selector is not None
     yield topic(
         "55 56 | 29 | 18f",
         "Availability of settings and code",
-        "study.yaml holds every setting.",
+        f"study.yaml holds every setting{' but those of your own estimators' * is_supplied}.",
         partly=True,
     )
     yield topic(
         "57 58 | 30 | 22",
         "Availability of the model",
-        "model.zip holds it, with no patient's row.",
+        f"model.zip holds it. {run.model.privacy_note}"
+        if run.model.privacy_note
+        else "model.zip holds it, with no patient's row.",
         partly=True,
     )

@@ -239,7 +239,12 @@ class Methods:
         values = f"In training, {counted(gaps, 'missing value')}"
         learner = self.run.study.learner
         if learner.imputer == "forest":
-            sweeps = counted(len(self.run.validated.pipeline["impute"].imputation_.sweeps), "sweep")
+            kept = len(self.run.validated.pipeline["impute"].imputation_.sweeps)
+            sweeps = (
+                counted(kept, "sweep")
+                if kept
+                else "no sweep helped, so a column got one forest if that beat its mean or mode"
+            )
             return (
                 f"{values} were imputed by missForestPredict ({learner.imputer_trees} trees, "
                 f"{sweeps})."
@@ -263,6 +268,8 @@ class Methods:
     def _contest(self) -> str:
         settings, model = self.run.study.learner, self.run.validated.pipeline["model"]
         titles, winner = [each.learner.title for each in model.tuned_], model.winner_
+        if not settings.candidates:
+            return f"{titles[0]} was fitted as supplied, without tuning. "
         search = "grid search"
         if any(each.fitness is not None for each in model.tuned_):
             genetic = (
@@ -298,7 +305,8 @@ class Methods:
             )
         share, has_copies = model.linear_share_, self.run.training.data.changes
         averaged = (
-            f"averaged with a ridge regression's ({'on ranks, ' * settings.for_tables}weight "
+            "averaged with a ridge regression's "
+            f"({'on normal scores, ' * settings.for_tables}weight "
             f"{share:g}) and " * bool(share)
         )
         copies = "It also trained on the changed copies, each in its patient's fold. " * bool(

@@ -114,6 +114,14 @@ def test_neighbours_are_scikit_learns(weights, rng):
     np.testing.assert_allclose(ours(unseen), theirs.predict_proba(unseen)[:, 1])
 
 
+def test_tied_neighbours_share_their_places_in_any_order():
+    rows, event = np.repeat([[0.0], [1.0]], [2, 40], axis=0), np.arange(42) < 12
+    point = {"neighbours": 5, "metric": "euclidean", "weights": "uniform"}
+    for order in (slice(None), slice(None, None, -1)):
+        model = LEARNERS["neighbours"].fit(rows[order], event[order], point, 0)
+        assert model(np.array([[0.0], [1.0]])) == pytest.approx([(2 + 3 / 4) / 5, 1 / 4])
+
+
 def test_the_networks_plain_layers_are_pytorchs(rng, monkeypatch):
     import torch
 
@@ -223,6 +231,14 @@ def test_the_imputer_fills_new_rows_also_where_training_had_no_gap(rng):
         filled = imputer.transform(new.assign(**{name: np.nan}))
         assert ((filled[name] - new[name]) ** 2).mean() < 0.2 * new[name].var()
     assert (imputer.transform(new.assign(kind=np.nan))["kind"] == new["kind"]).mean() > 0.9
+
+
+def test_a_sparse_column_of_noise_does_not_spoil_the_others_imputation(rng):
+    whole = related(rng, 200)
+    gaps = whole.assign(a=whole["a"][5:], noise=whole["noise"][170:])
+    imputer = ForestImputer().fit(gaps)
+    assert imputer.errors_[0] > 1
+    assert np.mean((imputer.transform(gaps)[:5, 0] - whole["a"][:5]) ** 2) < 0.2
 
 
 @given(st.integers(0, 1000), st.floats(0, 0.95))

@@ -14,8 +14,10 @@ import yaml
 from scipy.special import logit
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.feature_selection import SelectKBest
+from sklearn.feature_selection import SelectFromModel, SelectKBest
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.tree import ExtraTreeClassifier
 
 from models.learners.catalogue import LEARNERS
 from radiomics_pipeline import InputError, audit, check, demo, evaluate, load_model, predict, train
@@ -96,6 +98,11 @@ def test_a_supplied_estimator_and_selector_open_only_on_trust(quick, tmp_path):
         train(TABLE, study=tmp_path / "again.yaml")
 
 
+def test_a_supplied_selector_gets_the_studys_seed(quick):
+    own = {"selector": SelectFromModel(ExtraTreeClassifier(max_depth=1)), "learner": "logistic"}
+    assert quick(**own).predictions.equals(quick(**own).predictions)
+
+
 @pytest.mark.parametrize(
     ("learner", "cause"),
     [
@@ -103,6 +110,11 @@ def test_a_supplied_estimator_and_selector_open_only_on_trust(quick, tmp_path):
         ({"svm": {"C": 1}}, "svm.C.*Its settings are cost, gamma"),
         ({"xgboost": {"depth": [3, 99]}}, "xgboost.depth.*less than or equal to 30"),
         (PCA(), "PCA gives no risks"),
+        (LinearDiscriminantAnalysis, "must be an instance"),
+        (
+            make_pipeline(FunctionTransformer(lambda it: it), LinearDiscriminantAnalysis()),
+            "could not be saved",
+        ),
     ],
 )
 def test_a_wrong_learner_is_explained(learner, cause, quick):
@@ -143,6 +155,8 @@ def test_a_recipes_demo(recipe, figures, tmp_path):
     assert run.metrics["test"]["auc"]["value"] > 0.65
     assert all((tmp_path / f"run/figures/{name}.png").exists() for name in figures)
     assert "Simulated data" in (tmp_path / "pages/simulated-001.html").read_text(encoding="utf-8")
+    checklists = (tmp_path / "run/tables/checklists.csv").read_text(encoding="utf-8")
+    assert ("no patient's row" in checklists) == (not run.model.privacy_note)
     assert len(read(tmp_path / "run/tables/candidates.csv")) == {"dvt": 8}.get(recipe, 1)
 
 
