@@ -233,9 +233,9 @@ def test_the_imputer_fills_new_rows_also_where_training_had_no_gap(rng):
     assert (imputer.transform(new.assign(kind=np.nan))["kind"] == new["kind"]).mean() > 0.9
 
 
-def test_a_sparse_column_of_noise_does_not_spoil_the_others_imputation(rng):
-    whole = related(rng, 200)
-    gaps = whole.assign(a=whole["a"][5:], noise=whole["noise"][170:])
+def test_sparse_columns_of_noise_do_not_spoil_the_others_imputation(rng):
+    whole, noise = related(rng, 200), pd.DataFrame(rng.normal(size=(200, 6))).add_prefix("noise")
+    gaps = whole.assign(a=whole["a"][5:]).join(noise.mask(rng.random((200, 6)) < 0.7))
     imputer = ForestImputer().fit(gaps)
     assert imputer.errors_[0] > 1
     assert np.mean((imputer.transform(gaps)[:5, 0] - whole["a"][:5]) ** 2) < 0.2
