@@ -30,6 +30,7 @@ def test_the_readmes_commands(users_folder):
     assert len(list(users_folder.glob("pages/*.html"))) == 31
 
 
+@pytest.mark.slow
 def test_the_python_page(users_folder):
     names = {}
     exec("".join(blocks("docs/python.md", "python")), names)

@@ -143,6 +143,7 @@ with replacing(pathlib.Path("features.csv")) as file:
 
 
 @pytest.mark.parametrize("jobs", ["1", "2"])
+@pytest.mark.slow
 def test_a_decoder_that_kills_its_worker_fails_only_its_case(jobs, cohort, expected, faulty):
     result = run(cohort, "-j", jobs, env=faulty | {"CRASH": "000.png 041.png"})
     assert result.returncode == 1
@@ -154,6 +155,7 @@ def test_a_decoder_that_kills_its_worker_fails_only_its_case(jobs, cohort, expec
 
 
 @pytest.mark.parametrize(("room", "kept"), [(100_000, 60), (4_000, 0)])
+@pytest.mark.slow
 def test_a_full_disk_loses_nothing_and_spoils_no_file(room, kept, cohort, expected):
     (cohort / "out").mkdir()
     (cohort / "out/features.csv").write_text("old")

@@ -151,6 +151,7 @@ def test_a_sheet_joins_on_exact_ids_and_lists_the_rest(tmp_path, capsys):
             load(tmp_path, "", clinical=sheet)
 
 
+@pytest.mark.slow
 def test_a_folder_and_a_sheet_train_as_the_table_does(cohort, trained):
     table = pd.read_csv(cohort / "cohort.csv", dtype=str).drop(columns=["Image", "Mask"])
     table[::-1].to_excel(cohort / "sheet.xlsx", index=False)
@@ -189,6 +190,7 @@ def test_init_finds_a_published_sheets_columns_but_leaves_the_unit_to_the_user(d
     assert "# spacing: Pixel_size" in path.read_text()
 
 
+@pytest.mark.slow
 def test_the_example_study_gives_the_cohort_tables_features(data, tmp_path):
     example = (ROOT / "examples/breast_usg.yaml").read_text(encoding="utf-8")
     (tmp_path / "study.yaml").write_text(

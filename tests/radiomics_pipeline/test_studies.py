@@ -134,6 +134,7 @@ def test_each_checklist_item_is_there_and_says_what_really_ran(thyroid, trained)
         assert [words in page for page in pages] == [True, False]
 
 
+@pytest.mark.slow
 def test_the_saved_study_reruns_to_the_same_files_and_leaves_nothing_stale(thyroid, tmp_path):
     train(thyroid / "study.yaml", tmp_path, jobs=1)
     for path in (
