@@ -11,6 +11,7 @@ import numpy as np
 from numba import njit
 
 from models.arrays import Array
+from selection.forest import partition
 
 BINS = 64
 _MOST_ROWS = 5000  # in each tree's bag, so that a large table costs no more
@@ -151,7 +152,7 @@ def _grow(
                     leaves[leaf_count, k] = totals[k] / len(own)
                 leaf_count += 1
             else:
-                left = _partition(binned[column], cut, own)
+                left = partition(binned[column], cut, own)
                 for offset, size in ((0, left), (left, len(own) - left)):
                     places[count - root, 0], places[count - root, 1] = start + offset, level + 1
                     nodes[count, 3], count = size, count + 1
@@ -212,16 +213,6 @@ def _best_split(
                 best, best_column, best_cut = gain / (left[0] * right), inputs[tried], cut
         left[:] = 0
     return best_column, best_cut
-
-
-@njit(cache=True, nogil=True)
-def _partition(values: np.ndarray, cut: int, rows: np.ndarray) -> int:
-    left = 0
-    for i in range(len(rows)):
-        row = rows[i]
-        rows[i], rows[left] = rows[left], row
-        left += values[row] <= cut
-    return left
 
 
 @njit(cache=True, nogil=True)

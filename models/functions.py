@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -102,12 +102,21 @@ class Supplied:
     file: Array
     kind: Literal["supplied"] = "supplied"
 
-    @cached_property
-    def _estimator(self) -> Any:
+    @classmethod
+    def of(cls, estimator: Any) -> Self:
+        from skops import io
+
+        return cls(np.frombuffer(io.dumps(estimator), np.uint8))
+
+    def opened(self) -> Any:
         from skops import io
 
         content = self.file.tobytes()
         return io.loads(content, trusted=io.get_untrusted_types(data=content))
+
+    @cached_property
+    def _estimator(self) -> Any:
+        return self.opened()
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
         return margins_of(self._estimator, rows)

@@ -123,14 +123,21 @@ def _grow(columns: np.ndarray, event: np.ndarray, bag: np.ndarray, state: np.nda
         if nodes[node, 0] < 0:
             continue
 
-        values, middle = columns[nodes[node, 0]], start
-        for index in range(start, stop):
-            row = bag[index]
-            bag[index], bag[middle] = bag[middle], row
-            middle += values[row] <= nodes[node, 1]
+        middle = start + partition(columns[nodes[node, 0]], nodes[node, 1], rows)
         spans[2 * node, 0], spans[2 * node, 1] = start, middle
         spans[2 * node + 1, 0], spans[2 * node + 1, 1] = middle, stop
     return nodes
+
+
+@njit(cache=True, nogil=True, inline="always")
+def partition(values: np.ndarray, cut: int, rows: np.ndarray) -> int:
+    """Move the `rows` whose value is at most `cut` to the front, and count them."""
+    left = 0
+    for i in range(len(rows)):
+        row = rows[i]
+        rows[i], rows[left] = rows[left], row
+        left += values[row] <= cut
+    return left
 
 
 @njit(cache=True, nogil=True, inline="always", error_model="numpy")

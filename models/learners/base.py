@@ -48,6 +48,10 @@ class Learner(ABC):
             f'It needs `pip install "radiomics-pipeline[{self.extra[1]}]"`.' if self.extra else ""
         )
 
+    def is_capped(self, rows: int, with_smote: bool) -> bool:
+        """Whether a fit may take only a sample. SMOTE at most doubles the rows."""
+        return self.most_rows is not None and rows * (1 + with_smote) > self.most_rows
+
     @abstractmethod
     def fit(self, design: np.ndarray, event: np.ndarray, point: Point, seed: int) -> Any: ...
 

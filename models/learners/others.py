@@ -100,6 +100,4 @@ class Supplied(Learner):
         return functions.margins_of(fitted, rows)
 
     def stored(self, fitted: Any) -> functions.Supplied:
-        from skops import io
-
-        return functions.Supplied(np.frombuffer(io.dumps(fitted), np.uint8))
+        return functions.Supplied.of(fitted)

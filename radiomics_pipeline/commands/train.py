@@ -5,10 +5,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from imaging.catalogue import DESCRIPTOR_PREFIX
+from models.functions import Supplied
 from models.learners.catalogue import LEARNERS
 from radiomics_pipeline.batch.cache import cache_folder
 from radiomics_pipeline.batch.workers import Workers
@@ -174,12 +174,11 @@ def _chosen(learner: Any) -> dict[str, Any]:
     )
 
 
-def _check_storable(estimator: object) -> None:
-    from skops import io
-
+def _check_estimator(estimator: object) -> None:
+    if not (hasattr(estimator, "decision_function") or hasattr(estimator, "predict_proba")):
+        raise InputError(f"{type(estimator).__name__} gives no risks: it has no predict_proba.")
     try:
-        stored = io.dumps(estimator)
-        io.loads(stored, trusted=io.get_untrusted_types(data=stored))
+        Supplied.of(estimator).opened()
     except (AttributeError, ImportError, TypeError) as error:
         raise InputError(
             f"{type(estimator).__name__} could not be saved and opened again: {error}. "
@@ -190,25 +189,17 @@ def _check_storable(estimator: object) -> None:
 def _check_learners(study: Study, rows: int) -> None:
     """Say beforehand which will not run, and which will not see every row."""
     settings = study.learner
-    if (own := settings.estimator) is not None and not (
-        hasattr(own, "decision_function") or hasattr(own, "predict_proba")
-    ):
-        raise InputError(f"{type(own).__name__} gives no risks: it has no predict_proba.")
-    if own is not None:
-        _check_storable(own)
+    if settings.estimator is not None:
+        _check_estimator(settings.estimator)
     if (own := study.selection.selector) is not None and not hasattr(own, "get_support"):
         raise InputError(
             f"{type(own).__name__} selects no columns. Put it in a Pipeline, as the learner."
         )
     learners = [LEARNERS[name] for name in settings.candidates]
+    if learners and settings.estimator is None and not any(it.is_installed for it in learners):
+        raise InputError(f"{learners[0].title} cannot run. {learners[0].advice}")
     for each in learners:
-        if (
-            not each.is_installed
-            and settings.estimator is None
-            and not any(it.is_installed for it in learners)
-        ):
-            raise InputError(f"{each.title} cannot run. {each.advice}")
         if not each.is_installed:
             say(f"{each.title} will not be run. {each.advice}")
-        elif rows * (1 + settings.smote) > (each.most_rows or np.inf):
+        elif each.is_capped(rows, settings.smote):
             say(f"{each.title}: to bound its time, each fit takes at most {each.most_rows:,} rows")

@@ -1,6 +1,5 @@
 """What really ran, in sentences for a paper's Methods. Each is empty if its step did not run."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -280,8 +279,7 @@ class Methods:
         limits = [
             f"{it.learner.title} took at most {it.learner.most_rows:,} rows. "
             for it in model.tuned_
-            if len(self.run.training.ids) * (1 + settings.smote)
-            > (it.learner.most_rows or math.inf)
+            if it.learner.is_capped(len(self.run.training.ids), settings.smote)
         ]
         return (
             f"{listed(titles, 20)} {'were' if len(titles) > 1 else 'was'} tuned for "
