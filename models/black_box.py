@@ -1,7 +1,6 @@
 """A fitted, calibrated learner that is no tree, and its model-agnostic SHAP values."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -15,12 +14,20 @@ _REFERENCE_ROWS = 16
 _ROWS_AT_ONCE = 1024
 
 
-def reference_rows(training: np.ndarray, seed: int) -> np.ndarray:
+def reference_rows(training: np.ndarray, seed: int, count: int = _REFERENCE_ROWS) -> np.ndarray:
     """Evenly spaced quantiles of each column, shuffled apart, so that no row is a patient's."""
-    shares = (np.arange(_REFERENCE_ROWS) + 0.5) / _REFERENCE_ROWS
+    shares = (np.arange(count) + 0.5) / count
     return np.random.default_rng(seed).permuted(
         np.quantile(training, shares, axis=0, method="nearest"), axis=0
     )
+
+
+def turns_of(rows: int, width: int) -> np.ndarray:
+    """When each column is taken over: in one order for each row, and then in their reverses."""
+    # Multiples of irrational numbers, which unlike a random generator never change.
+    keys = np.outer(np.sqrt(2 + 4 * np.arange(rows)), np.arange(1, width + 1) ** 2) % 1
+    forwards = keys.argsort(axis=1, kind="stable")
+    return np.vstack([forwards, width - 1 - forwards])
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +60,7 @@ class BlackBox:
         its reverse. So the steps add up exactly, and pairs of columns share their interaction
         evenly. The orders are fixed, so a patient's values do not depend on the batch.
         """
-        starts, turns = np.tile(self.reference, (2, 1)), self._turns
+        starts, turns = np.tile(self.reference, (2, 1)), turns_of(*self.reference.shape)
         taken = turns[:, None, :] < np.arange(turns.shape[1] + 1)[:, None]
         base, found = self.log_odds(self.reference).mean(), np.empty(columns.shape)
         for row, own in zip(filled(columns, self.fills), found, strict=True):
@@ -61,12 +68,3 @@ class BlackBox:
             steps = np.diff(self.log_odds(way).reshape(len(turns), -1))
             own[:] = np.take_along_axis(steps, turns, axis=1).mean(axis=0)
         return np.full(len(columns), base), found
-
-    @cached_property
-    def _turns(self) -> np.ndarray:
-        """When each column is taken over, on each way."""
-        rows, width = self.reference.shape
-        # Multiples of irrational numbers, which unlike a random generator never change.
-        keys = np.outer(np.sqrt(2 + 4 * np.arange(rows)), np.arange(1, width + 1) ** 2) % 1
-        forwards = keys.argsort(axis=1, kind="stable")
-        return np.vstack([forwards, width - 1 - forwards])

@@ -137,6 +137,7 @@ class TunedXGBoost(RiskClassifier):
         averaged = shares[0] * of_trees[trees.place] + shares[1] * of_lines[line.place]
         intercept, slope = map(float, recalibrate(averaged, outcomes))
         self.cutoffs_ = choose_cutoffs(expit(intercept + slope * averaged))
+        self.event_risks_ = {"": expit(intercept + slope * averaged[outcomes])}
         self.event_share_ = float(event.mean())
 
         rows = self._training_rows(versions, event)

@@ -12,12 +12,16 @@ from selection.base import AllowsMissing, BinaryOutcomeEstimator
 
 
 class RiskClassifier(ClassifierMixin, AllowsMissing, BinaryOutcomeEstimator):
-    """`learner_` takes the columns in `order_`. `cutoffs_` part the risk groups."""
+    """`learner_` takes the columns in `order_`. `cutoffs_` part the risk groups.
+
+    `event_risks_` are the inner held-out risks of the rows with the event, by model; ours is "".
+    """
 
     learner_: Trees | BlackBox
     order_: np.ndarray
     cutoffs_: tuple[float, float]
     event_share_: float
+    event_risks_: dict[str, np.ndarray]
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()

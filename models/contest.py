@@ -91,6 +91,10 @@ class TunedLearners(RiskClassifier):
         self.winner_ = winner = max(self.tuned_, key=search.merit)
         self.learner_ = search.stored(search.refitted(winner))
         self.cutoffs_ = choose_cutoffs(expit(winner.intercept + winner.slope * winner.margins))
+        self.event_risks_ = {
+            name: expit(it.intercept + it.slope * it.margins[search.outcomes])
+            for name, it in [("", winner), *((it.learner.title, it) for it in self.tuned_)]
+        }
         self.event_share_ = float(event.mean())
         self._search = search.without_parts()
         return self

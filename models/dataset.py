@@ -23,6 +23,8 @@ class Dataset:
         `second_reading` is (rows, columns), and `copies` are (rows, `changes`, columns).
     simple
         By model's name, the columns of a simple alternative, which our own model never sees.
+    added
+        Columns that only a rival gets, beside all the others.
     centres
         Where validation leaves one out at a time.
     """
@@ -35,6 +37,7 @@ class Dataset:
     repeats: Mapping[str, np.ndarray] = field(default_factory=dict)
     changes: tuple[str, ...] = ()
     simple: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    added: pd.DataFrame | None = None
     centres: np.ndarray | None = None
 
     @property
@@ -68,6 +71,7 @@ class Dataset:
             patients=self.patients[positions],
             repeats={name: each[positions] for name, each in self.repeats.items()},
             simple={name: each.iloc[positions] for name, each in self.simple.items()},
+            added=None if self.added is None else self.added.iloc[positions],
             centres=None if self.centres is None else self.centres[positions],
         )
 

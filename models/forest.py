@@ -15,6 +15,7 @@ from selection.forest import partition
 
 BINS = 64
 _MOST_ROWS = 5000  # in each tree's bag, so that a large table costs no more
+_ROWS_IN_CACHE = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,9 +46,25 @@ class Forest:
             raise ValueError("a forest is malformed")
 
     def __call__(self, rows: np.ndarray) -> np.ndarray:
-        parts = (self.roots, self.columns, self.thresholds, self.links, self.leaves)
-        with np.errstate(over="ignore"):
-            return _predict(np.ascontiguousarray(rows, np.float32), *parts)
+        return _predict(_single(rows), *self._parts)
+
+    def along(self, starts: np.ndarray, end: np.ndarray, turns: np.ndarray) -> np.ndarray:
+        """The first number, as each of the `starts` becomes `end`: (ways, steps + 1).
+
+        After `step` steps, a way has the end's value in the columns whose turn is below that.
+        """
+        rows = _single(starts), _single(end), np.ascontiguousarray(turns, np.int64)
+        changes = _along(*rows, int(turns.max()) + 1, *self._parts)
+        return changes.cumsum(axis=1)[:, :-1] / len(self.roots)
+
+    @property
+    def _parts(self) -> tuple[np.ndarray, ...]:
+        return self.roots, self.columns, self.thresholds, self.links, self.leaves
+
+
+def _single(rows: np.ndarray) -> np.ndarray:
+    with np.errstate(over="ignore"):
+        return np.ascontiguousarray(rows, np.float32)
 
 
 class Bins:
@@ -77,6 +94,13 @@ class Grown(NamedTuple):
     out_of_bag: np.ndarray  # NaN for a row that every tree drew
 
 
+class Patients(NamedTuple):
+    """Each tree takes a `share` of the patients whole, whose rows begin at the `starts`."""
+
+    starts: np.ndarray
+    share: float
+
+
 def grow_forest(
     bins: Bins,
     binned: np.ndarray,
@@ -87,15 +111,27 @@ def grow_forest(
     depth: int,
     leaf: int,
     seed: int,
+    tried: int | None = None,
+    weights: np.ndarray | None = None,
+    patients: Patients | None = None,
 ) -> Grown:
-    """`targets` are (rows, numbers). Each split tries the square root of the `inputs`' number."""
+    """`targets` are (rows, numbers). Each split has `tried` inputs, or their number's square root.
+
+    A `leaf` is the least weight in one. Without `patients`, rows are drawn with replacement.
+    """
+    weighted = np.column_stack([np.ones(len(targets)), targets])
+    if weights is not None:
+        weighted *= weights[:, None]
     roots, nodes, leaves, sums = _grow(
         np.ascontiguousarray(binned),
-        np.ascontiguousarray(targets, np.float64),
+        np.ascontiguousarray(weighted),
         inputs.copy(),
+        np.append(patients.starts, len(targets)) if patients else np.arange(0),
+        patients.share if patients else 1.0,
         trees,
         depth,
         leaf,
+        int(len(inputs) ** 0.5) if tried is None else min(tried, len(inputs)),
         seed,
     )
     columns, cuts, links, covers = nodes.T
@@ -111,45 +147,48 @@ def _grow(
     binned: np.ndarray,
     targets: np.ndarray,
     inputs: np.ndarray,
+    borders: np.ndarray,
+    share: float,
     trees: int,
     depth: int,
     leaf: int,
+    tried: int,
     seed: int,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    """Each node's column, last bin on the left, link and rows; and each row's out-of-bag sums."""
+    """Each node's column, last bin on the left, link and rows; and each row's out-of-bag sums.
+
+    A row of `targets` is its weight, and then its numbers times that.
+    """
     np.random.seed(seed)  # noqa: NPY002  (Numba's own generator, not NumPy's)
-    (rows, width), drawn = targets.shape, min(len(targets), _MOST_ROWS)
-    roots, most = np.empty(trees, np.int32), trees * (2 * drawn // leaf + 1)
-    nodes, leaves = np.empty((most, 4), np.int32), np.empty((most, width))
-    places = np.empty((2 * drawn + 1, 2), np.int64)  # of one tree's nodes: start in the bag, depth
-    bag, last_drawn = np.empty(drawn, np.int64), np.full(rows, -1)
-    sums, totals, scratch = (
-        np.zeros((rows, width + 1)),
-        np.empty(width),
-        np.zeros((BINS + 1, width + 1)),
-    )
+    rows, width = targets.shape
+    room = rows if len(borders) else min(rows, _MOST_ROWS)
+    weight = targets[:, 0].sum() if len(borders) else room * targets[:, 0].max()
+    roots, most = np.empty(trees, np.int32), trees * (int(2 * weight / leaf) + 1)
+    nodes, leaves = np.empty((most, 4), np.int32), np.empty((most, width - 1))
+    places = np.empty((2 * room + 1, 2), np.int64)  # of one tree's nodes: start in the bag, depth
+    bag, last_drawn, gathered = np.empty(room, np.int64), np.full(rows, -1), np.empty((room, width))
+    sums, totals, scratch = np.zeros((rows, width)), np.empty(width), np.zeros((BINS + 1, width))
     count = leaf_count = 0
     for tree in range(trees):
-        for i in range(drawn):
-            bag[i] = np.random.randint(rows)  # noqa: NPY002
-            last_drawn[bag[i]] = tree
+        drawn = _draw(bag, rows, borders, share)
+        for row in bag[:drawn]:
+            last_drawn[row] = tree
         root = node = roots[tree] = count
         nodes[root, 3], places[0, 0], places[0, 1], count = drawn, 0, 0, count + 1
         while node < count:
             start, level = places[node - root, 0], places[node - root, 1]
             own = bag[start : start + nodes[node, 3]]
-            is_pure = _add_up(targets, own, totals)
+            is_pure = _gather(targets, own, gathered, totals)
             column = cut = -1
-            if level < depth and len(own) >= 2 * leaf and not is_pure:
-                column, cut = _best_split(binned, targets, own, totals, inputs, leaf, scratch)
-            nodes[node, 0], nodes[node, 1], nodes[node, 2] = (
-                column,
-                cut,
-                count if column >= 0 else leaf_count,
-            )
+            if level < depth and totals[0] >= 2 * leaf and not is_pure:
+                column, cut = _best_split(
+                    binned, gathered, own, totals, inputs, tried, leaf, scratch
+                )
+            nodes[node, 0], nodes[node, 1] = column, cut
+            nodes[node, 2] = count if column >= 0 else leaf_count
             if column < 0:
-                for k in range(width):
-                    leaves[leaf_count, k] = totals[k] / len(own)
+                for k in range(1, width):
+                    leaves[leaf_count, k - 1] = totals[k] / totals[0]
                 leaf_count += 1
             else:
                 left = partition(binned[column], cut, own)
@@ -163,54 +202,74 @@ def _grow(
                 while nodes[node, 0] >= 0:
                     node = nodes[node, 2] + (binned[nodes[node, 0], row] > nodes[node, 1])
                 sums[row, 0] += 1
-                for k in range(width):
-                    sums[row, k + 1] += leaves[nodes[node, 2], k]
+                for k in range(1, width):
+                    sums[row, k] += leaves[nodes[node, 2], k - 1]
     return roots, nodes[:count], leaves[:leaf_count], sums
 
 
 @njit(cache=True, nogil=True)
-def _add_up(targets: np.ndarray, rows: np.ndarray, totals: np.ndarray) -> bool:
-    """Returns whether the rows' targets are all the same."""
-    is_pure = True
-    for k in range(len(totals)):
-        totals[k] = 0
-        for row in rows:
+def _draw(bag: np.ndarray, rows: int, borders: np.ndarray, share: float) -> int:
+    """Fill the bag from its front, and count its rows."""
+    if len(borders) == 0:
+        for i in range(len(bag)):
+            bag[i] = np.random.randint(rows)  # noqa: NPY002
+        return len(bag)
+    drawn, patients = 0, len(borders) - 1
+    wanted = max(round(share * patients), 1)
+    for patient in range(patients):
+        if np.random.randint(patients - patient) < wanted:  # noqa: NPY002
+            wanted -= 1
+            for row in range(borders[patient], borders[patient + 1]):
+                bag[drawn], drawn = row, drawn + 1
+    return drawn
+
+
+@njit(cache=True, nogil=True)
+def _gather(
+    targets: np.ndarray, rows: np.ndarray, gathered: np.ndarray, totals: np.ndarray
+) -> bool:
+    """Copy the rows' targets side by side, and add them up. Returns whether all are the same."""
+    is_pure, totals[:] = True, 0
+    for i, row in enumerate(rows):
+        for k in range(len(totals)):
+            gathered[i, k] = targets[row, k]
             totals[k] += targets[row, k]
-            is_pure &= targets[row, k] == targets[rows[0], k]
+            is_pure &= targets[row, k] == gathered[0, k]
     return is_pure
 
 
 @njit(cache=True, nogil=True, error_model="numpy")
 def _best_split(
     binned: np.ndarray,
-    targets: np.ndarray,
+    gathered: np.ndarray,
     rows: np.ndarray,
     totals: np.ndarray,
     inputs: np.ndarray,
+    tried: int,
     leaf: int,
     scratch: np.ndarray,
 ) -> tuple[int, int]:
-    """`scratch` holds each bin's count and sums, and last those to the left. It is left at zero."""
+    """`scratch` holds each bin's sums, and last those to the left. It is left at zero."""
     best, best_column, best_cut, width, left = 0.0, -1, -1, len(totals), scratch[BINS]
-    for tried in range(int(len(inputs) ** 0.5)):
-        pick = np.random.randint(tried, len(inputs))  # noqa: NPY002
-        inputs[tried], inputs[pick] = inputs[pick], inputs[tried]
-        values, lowest, highest = binned[inputs[tried]], BINS, 0
-        for row in rows:
-            lowest, highest = min(lowest, values[row]), max(highest, values[row])
-            scratch[values[row], 0] += 1
+    for turn in range(tried):
+        pick = np.random.randint(turn, len(inputs))  # noqa: NPY002
+        inputs[turn], inputs[pick] = inputs[pick], inputs[turn]
+        values, lowest, highest = binned[inputs[turn]], BINS, 0
+        for i, row in enumerate(rows):
+            value = values[row]
+            lowest, highest = min(lowest, value), max(highest, value)
             for k in range(width):
-                scratch[values[row], k + 1] += targets[row, k]
+                scratch[value, k] += gathered[i, k]
         for cut in range(lowest, highest + 1):
             if scratch[cut, 0] == 0:
                 continue
-            for k in range(width + 1):
-                left[k], scratch[cut, k] = left[k] + scratch[cut, k], 0
-            gain, right = 0.0, len(rows) - left[0]
             for k in range(width):
-                gain += (left[k + 1] * len(rows) - totals[k] * left[0]) ** 2
+                left[k], scratch[cut, k] = left[k] + scratch[cut, k], 0
+            gain, right = 0.0, totals[0] - left[0]
+            for k in range(1, width):
+                gain += (left[k] * totals[0] - totals[k] * left[0]) ** 2
             if min(left[0], right) >= leaf and gain > best * left[0] * right:
-                best, best_column, best_cut = gain / (left[0] * right), inputs[tried], cut
+                best, best_column, best_cut = gain / (left[0] * right), inputs[turn], cut
         left[:] = 0
     return best_column, best_cut
 
@@ -225,11 +284,43 @@ def _predict(
     leaves: np.ndarray,
 ) -> np.ndarray:
     means = np.zeros((len(rows), leaves.shape[1]))
-    for root in roots:
-        for row in range(len(rows)):
-            node = np.int64(root)
-            while columns[node] >= 0:
-                node = links[node] + (rows[row, columns[node]] >= thresholds[node])
-            for k in range(leaves.shape[1]):
-                means[row, k] += leaves[links[node], k] / len(roots)
+    for first in range(0, len(rows), _ROWS_IN_CACHE):
+        for root in roots:
+            for row in range(first, min(first + _ROWS_IN_CACHE, len(rows))):
+                node = np.int64(root)
+                while columns[node] >= 0:
+                    node = links[node] + (rows[row, columns[node]] >= thresholds[node])
+                for k in range(leaves.shape[1]):
+                    means[row, k] += leaves[links[node], k] / len(roots)
     return means
+
+
+@njit(cache=True, nogil=True)
+def _along(
+    starts: np.ndarray,
+    end: np.ndarray,
+    turns: np.ndarray,
+    steps: int,
+    roots: np.ndarray,
+    columns: np.ndarray,
+    thresholds: np.ndarray,
+    links: np.ndarray,
+    leaves: np.ndarray,
+) -> np.ndarray:
+    """A leaf holds until the next turn of a column that parts the two rows above it."""
+    changes = np.zeros((len(starts), steps + 2))
+    for root in roots:
+        for way in range(len(starts)):
+            step = 0
+            while step <= steps:
+                node, last = np.int64(root), steps
+                while columns[node] >= 0:
+                    column, threshold = columns[node], thresholds[node]
+                    side, before = end[column] >= threshold, starts[way, column] >= threshold
+                    if side != before and turns[way, column] >= step:
+                        side, last = before, min(last, turns[way, column])
+                    node = links[node] + side
+                changes[way, step] += leaves[links[node], 0]
+                changes[way, last + 1] -= leaves[links[node], 0]
+                step = last + 1
+    return changes

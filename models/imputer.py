@@ -48,14 +48,22 @@ class Imputation:
         for step in (*self.complete, *(it for sweep in self.sweeps for it in sweep)):
             step.forest.check(len(self.starts))
 
-    def __call__(self, columns: np.ndarray) -> np.ndarray:
+    def __call__(self, columns: np.ndarray, carried: np.ndarray | None = None) -> np.ndarray:
+        """`carried` are the columns with earlier values in their gaps, to start from instead."""
         gaps = np.isnan(columns)
-        rows, has_gaps = np.where(gaps, self.starts, columns), gaps.any(axis=0)
+        rows, has_gaps = _started(columns, carried, self.starts), gaps.any(axis=0)
         for sweep in self.sweeps or [()]:
             for step in (*self.complete, *sweep):
                 if has_gaps[step.column]:
                     step.fill(rows, gaps[:, step.column], self.categorical[step.column])
         return rows
+
+
+def _started(
+    columns: np.ndarray, carried: np.ndarray | None, starts: tuple[float, ...]
+) -> np.ndarray:
+    known = columns if carried is None else carried
+    return np.where(np.isnan(known), np.array(starts, columns.dtype), known)
 
 
 class _Scored(NamedTuple):
@@ -90,7 +98,7 @@ class ForestImputer(OneToOneFeatureMixin, TransformerMixin, AllowsMissing):
         self.categorical = categorical
         self.random_state = random_state
 
-    def fit(self, X: ArrayLike, y: object = None) -> Self:
+    def fit(self, X: ArrayLike, y: object = None, carried: np.ndarray | None = None) -> Self:
         columns = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
         names, gaps = tuple(self.get_feature_names_out().tolist()), np.isnan(columns)
         kinds = tuple(name in self.categorical for name in names)
@@ -99,7 +107,7 @@ class ForestImputer(OneToOneFeatureMixin, TransformerMixin, AllowsMissing):
             typical(it, True) if kind else mean
             for it, kind, mean in zip(columns.T, kinds, means, strict=True)
         )
-        rows, bins, shares = np.where(gaps, starts, columns), Bins(columns), gaps.mean(axis=0)
+        rows, bins, shares = _started(columns, carried, starts), Bins(columns), gaps.mean(axis=0)
         order = [it for it in np.argsort(shares, kind="stable").tolist() if np.ptp(rows[:, it]) > 0]
         seeds = np.random.default_rng(self.random_state)
 

@@ -17,5 +17,10 @@ def choose_cutoffs(risks: np.ndarray) -> tuple[float, float]:
     return (low + middle) / 2, (middle + high) / 2
 
 
+def cutoff_for(sensitivity: float, event_risks: np.ndarray) -> float:
+    """The highest that still finds that share of the events."""
+    return float(np.sort(event_risks)[-int(np.ceil(round(sensitivity * len(event_risks), 9)))])
+
+
 def group_of(risks: np.ndarray, cutoffs: tuple[float, float]) -> np.ndarray:
     return np.array(GROUPS)[np.digitize(risks, cutoffs)]

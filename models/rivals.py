@@ -1,5 +1,7 @@
 """The models that ours is compared with, each fitted to the same rows of the same fold."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
@@ -48,10 +50,24 @@ def rival_risks(
             found[name] = pipeline.predict_proba(unseen.simple[name])[:, 1]
     if recipe.analyses.comparators:
         found |= _other_learners(recipe, fitted, training, new)
+    if training.added is not None and (recipe.analyses.alternatives or recipe.analyses.comparators):
+        found[f"With {', '.join(training.added)}"] = _with_added(recipe, fitted, training, unseen)
     if recipe.risk.prevalence is None:
         return found
     shift = prevalence_shift(training.event.mean(), recipe.risk.prevalence)
     return {name: expit(logit(risks) + shift) for name, risks in found.items()}
+
+
+def _with_added(recipe: Recipe, fitted: Fitted, training: Dataset, unseen: Dataset) -> np.ndarray:
+    """Of several candidates, only the one that this fold chose."""
+    winner = getattr(fitted.pipeline["model"], "winner_", None)
+    grids = recipe.learner.candidates.items()
+    chosen = {name: grid for name, grid in grids if winner and LEARNERS[name] is winner.learner}
+    recipe = recipe.model_copy(
+        update={"learner": recipe.learner.model_copy(update={"candidates": chosen})}
+    )
+    table, new = (pd.concat([it.table, it.added], axis=1) for it in (training, unseen))
+    return fit_pipeline(recipe, replace(training, table=table)).pipeline.predict_proba(new)[:, 1]
 
 
 def _other_learners(

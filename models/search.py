@@ -50,6 +50,15 @@ class _Rows(NamedTuple):
     event: np.ndarray
     real: np.ndarray
     fills: tuple[float, ...]
+    given: np.ndarray  # with its gaps
+
+    def for_learner(self, learner: Learner) -> tuple[np.ndarray, tuple[float | None, ...]]:
+        """Columns and fills. One that takes gaps keeps those of numbers, unless resampled."""
+        if not learner.takes_gaps or self.columns is not self.real:
+            return self.columns, self.fills
+        gappy = np.isnan(self.given).any(axis=0)
+        fills = tuple(None if it else fill for it, fill in zip(gappy, self.fills, strict=True))
+        return filled(self.given, fills), fills
 
 
 @dataclass(frozen=True)
@@ -59,7 +68,7 @@ class Refitted:
     tuned: Tuned
     fitted: Any
     design: Design
-    fills: tuple[float, ...]
+    fills: tuple[float | None, ...]
 
     def margins(self, columns: np.ndarray) -> np.ndarray:
         if self.fitted is None:
@@ -84,10 +93,15 @@ class Search:
     seed: int
     folds: int = INNER_FOLDS
     by_auc: bool = False
-    _parts: dict[tuple[bool, int | None], list[Part]] = field(default_factory=dict)
+    _parts: dict[tuple[bool, bool, int | None], list[Part]] = field(default_factory=dict)
 
     def merit(self, tuned: Tuned) -> float:
         return round(tuned.auc if self.by_auc else -tuned.loss, 10)
+
+    @property
+    def outcomes(self) -> np.ndarray:
+        """In the order of a `Tuned`'s margins."""
+        return np.concatenate([self.event[held_out] for _, held_out in self._splits])
 
     def without_parts(self) -> "Search":
         """Which can be large, and serve only to tune."""
@@ -122,7 +136,7 @@ class Search:
                 if is_flat
                 else tuned.learner.fit(part.design, part.event, tuned.point, self.seed)
             )
-        return Refitted(tuned, fitted, design, self._whole.fills)
+        return Refitted(tuned, fitted, design, self._whole.for_learner(tuned.learner)[1])
 
     def stored(self, model: Refitted) -> Trees | BlackBox:
         tuned, categorical = model.tuned, tuple(self.categorical.tolist())
@@ -157,24 +171,26 @@ class Search:
     def _prepared(self, rows: np.ndarray) -> _Rows:
         fills = tuple(map(typical, self.columns[rows].T, self.categorical))
         real, event = filled(self.columns[rows], fills), self.event[rows]
+        given = np.where(self.categorical, real, self.columns[rows])
         resampled = (
             self.sampler(real, event, self.categorical, self.seed)
             if self.sampler
             else (real, event)
         )
-        return _Rows(resampled[0], resampled[1], real, fills)
+        return _Rows(resampled[0], resampled[1], real, fills, given)
 
     def _part(self, learner: Learner, rows: _Rows, held_out: np.ndarray) -> tuple[Design, Part]:
         design = Design.of(rows.real, self.categorical, scaled=not learner.is_trees)
         kept = _at_most(learner.most_rows or len(rows.event), rows.event, self.seed)
+        columns, fills = rows.for_learner(learner)
         training, unseen = (
             _designed(learner, design, it)
-            for it in (rows.columns[kept], filled(self.columns[held_out], rows.fills))
+            for it in (columns[kept], filled(self.columns[held_out], fills))
         )
         return design, Part(training, rows.event[kept], unseen, self.event[held_out])
 
     def _tried(self, learner: Learner, point: Point, rounds: Sequence[int | None]) -> list[Tuned]:
-        if (key := (learner.is_trees, learner.most_rows)) not in self._parts:
+        if (key := (learner.is_trees, learner.takes_gaps, learner.most_rows)) not in self._parts:
             self._parts[key] = [self._part(learner, *split)[1] for split in self._splits]
         parts = self._parts[key]
         with _quietly():

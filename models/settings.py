@@ -128,13 +128,29 @@ class ValidationSettings(Section):
     repeats: int = Field(default=2, ge=1, le=100)
 
 
+class LandmarkSettings(Section):
+    """The six models of a study by landmarks, and their tuning budget."""
+
+    limited: tuple[str, ...] | None = None
+    limited_count: int = Field(default=58, ge=1)
+    interactions: tuple[str, ...] = ()
+    penalty: float = Field(default=1, ge=0)
+    thresholds: tuple[Share, ...] = Field(
+        default=(0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.15, 0.2, 0.25), min_length=1
+    )
+    ward: str = "ward"
+    device: Literal["cpu", "cuda"] = "cpu"
+    budget: Literal["quick", "usual", "paper"] = "usual"
+
+
 class RiskSettings(Section):
     prevalence: Share | None = None
     cutoff: Share | None = None
+    sensitivity: Share | None = None
     group_cutoffs: tuple[Share, Share] | None = None
 
     @model_validator(mode="after")
-    def _ascending(self) -> Self:
+    def _consistent(self) -> Self:
         if self.group_cutoffs and self.group_cutoffs[0] >= self.group_cutoffs[1]:
             raise ValueError("the first of the group_cutoffs must be the lower")
         return self
@@ -148,12 +164,14 @@ class AnalysisSettings(Section):
     learning_curve: bool = True
     robustness: bool = True
     correlation: bool = False
+    added: tuple[str, ...] = ()
 
 
 class Recipe(Section):
     selection: SelectionSettings = SelectionSettings()
     stability: StabilitySettings = StabilitySettings()
     learner: LearnerSettings = LearnerSettings()
+    landmarks: LandmarkSettings = LandmarkSettings()
     validation: ValidationSettings = ValidationSettings()
     risk: RiskSettings = RiskSettings()
     analyses: AnalysisSettings = AnalysisSettings()
@@ -163,7 +181,9 @@ class Recipe(Section):
         return self.model_copy(update={"selection": self.selection.model_copy(update=changes)})
 
     def without_analyses(self) -> Self:
-        none = AnalysisSettings(**dict.fromkeys(AnalysisSettings.model_fields, False))
+        none = AnalysisSettings(
+            alternatives=False, comparators=False, learning_curve=False, robustness=False
+        )
         return self.model_copy(update={"analyses": none})
 
     @property

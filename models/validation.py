@@ -6,14 +6,17 @@ from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from scipy.special import expit, logit
 from sklearn.pipeline import Pipeline
 
+from models.calibration import prevalence_shift
+from models.classifier import RiskClassifier
 from models.dataset import Dataset
 from models.pipeline import fit_pipeline, score_of
-from models.risk_groups import group_of
+from models.risk_groups import cutoff_for, group_of
 from models.risk_model import RiskModel
 from models.rivals import rival_risks
-from models.settings import Recipe
+from models.settings import Recipe, RiskSettings
 from models.statistics.metrics import area
 from models.statistics.sample import Sample, weights_for
 from selection.folds import centre_folds, patient_folds
@@ -21,6 +24,8 @@ from selection.lasso import SCORE
 from selection.linear import Formula
 
 Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
+
+_CALLED = "positive by "
 
 
 class Fold(NamedTuple):
@@ -124,6 +129,8 @@ def try_on(
     """Fit to `training` alone and score `unseen`. Only with `keep` does the model come back."""
     fitted = fit_pipeline(recipe, training)
     model, score = RiskModel.of(fitted.pipeline).under(recipe.risk), score_of(fitted.pipeline)
+    cutoffs = _at_the_sensitivity(recipe.risk, fitted.pipeline["model"])
+    model = replace(model, threshold=cutoffs.get("", model.threshold))
     scored, rivals, changed = {}, {}, {}
     if unseen is not None:
         new = fitted.front.transform(unseen.table)
@@ -131,6 +138,7 @@ def try_on(
             scored_by(model, unseen),
             rival_risks(recipe, fitted, training, unseen, new),
         )
+        scored |= {_CALLED + it: rivals[it] >= cutoffs[it] for it in cutoffs.keys() & rivals.keys()}
         if score is not None:
             scored["scores"] = new[SCORE].to_numpy()
         if unseen.changes and recipe.analyses.robustness:
@@ -149,6 +157,17 @@ def try_on(
         changed,
         kept if keep else None,
     )
+
+
+def _at_the_sensitivity(risk: RiskSettings, learner: RiskClassifier) -> dict[str, float]:
+    """Each candidate's own cut-off, from inner held-out rows; unless one is fixed for all."""
+    if risk.sensitivity is None or risk.cutoff:
+        return {}
+    shift = prevalence_shift(learner.event_share_, risk.prevalence)
+    return {
+        name: cutoff_for(risk.sensitivity, expit(logit(risks) + shift))
+        for name, risks in learner.event_risks_.items()
+    }
 
 
 def sample_of(recipe: Recipe, model: RiskModel, data: Dataset) -> Sample:
@@ -194,4 +213,11 @@ def _sample(
     risks, positive, groups = (np.atleast_2d(scored[it]) for it in ("risks", "positive", "groups"))
     weights = weights_for(data.event, recipe.risk.prevalence)
     rivals = {name: np.atleast_2d(each) for name, each in rivals.items()}
-    return Sample(data.event, data.patients, risks, positive, groups, weights, recipe.seed, rivals)
+    calls = {
+        name.removeprefix(_CALLED): np.atleast_2d(it)
+        for name, it in scored.items()
+        if name.startswith(_CALLED)
+    }
+    return Sample(
+        data.event, data.patients, risks, positive, groups, weights, recipe.seed, rivals, calls
+    )

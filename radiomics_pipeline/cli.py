@@ -40,7 +40,9 @@ class LogLevel(StrEnum):
 
 _ONLY_FOR_THE_TERMINAL = ("log_file", "logging_level", "verbosity", "version")
 
-Cohort = Annotated[Path, Argument(help="A table, a folder of images and masks, or a study.yaml.")]
+Cohort = Annotated[
+    Path, Argument(help="A table, a folder of images and masks, records, or a study.yaml.")
+]
 Model = Annotated[Path, Argument(help="A model.zip, or the run folder that holds it.")]
 OutputFile = Annotated[Path, Option("--output", "-o", help="A .csv, .tsv, .parquet or .xlsx file.")]
 OutputFolder = Annotated[Path, Option("--output", "-o", help="The folder to write to.")]
@@ -58,10 +60,17 @@ Ignore = Annotated[str | None, _option("Study", "Columns to leave out, as A,B.")
 Pool = Annotated[str | None, _option("Study", "One result a patient: largest, mean or max.")]
 Recipe = Annotated[
     str | None,
-    _option("Study", "A published study's steps: thyroid-cclnm, picc-thrombosis or dvt."),
+    _option(
+        "Study",
+        "A published study's steps: thyroid-cclnm, picc-thrombosis, dvt, pulmonary-embolism or "
+        "clabsi.",
+    ),
 ]
 Seed = Annotated[int | None, _option("Study", "Seeds every random step. Default: 0.")]
 Prevalence = Annotated[float | None, _option("Study", "The true one, if the sample is enriched.")]
+At = Annotated[
+    str | None, _option("By landmarks", "As known at this time. Default: the last record's.")
+]
 
 Reader = Annotated[str | None, _option("Report", "A column of a radiologist's verdicts.")]
 ReaderLevels = Annotated[str | None, _option("Report", "Their order, as benign,unsure,suspect.")]
@@ -131,6 +140,7 @@ def check(
     event: Event = None,
     predictors: Predictors = None,
     patient: Patient = None,
+    recipe: Recipe = None,
     params: Params = None,
     clinical: Clinical = None,
     image_pattern: ImagePattern = None,
@@ -165,6 +175,7 @@ def extract(
     label: Annotated[
         int | None, _option("Features", "The lesion's label.", "--label", "-l")
     ] = None,
+    recipe: Recipe = None,
     engine: Engine = None,
     equalise: Equalise = None,
     regions: Regions = None,
@@ -274,7 +285,9 @@ def train(
 ) -> None:
     """Fit and cross-validate a model, and write a run folder with its report."""
     run = _call("train", locals())
-    raise typer.Exit(max(_exit_status(each.features) for each in run.cohorts))
+    raise typer.Exit(
+        max((_exit_status(it.features) for it in getattr(run, "cohorts", ())), default=0)
+    )
 
 
 @app.command()
@@ -338,6 +351,11 @@ def predict(
     model: Model,
     cohort: Cohort,
     output: OutputFile,
+    at: At = None,
+    all_days: Annotated[
+        bool,
+        _option("By landmarks", "Every landmark, not only the open episodes' last.", "--all-days"),
+    ] = False,
     patient: Patient = None,
     clinical: Clinical = None,
     image_pattern: ImagePattern = None,
@@ -356,6 +374,7 @@ def report(
     model: Model,
     cohort: Cohort,
     output: OutputFolder,
+    at: At = None,
     patient: Patient = None,
     clinical: Clinical = None,
     image_pattern: ImagePattern = None,
@@ -412,5 +431,7 @@ def _explaining_errors() -> Iterator[None]:
 
 
 def _exit_status(table: "pd.DataFrame") -> int:
+    if "status" not in table or table.empty:  # of records, where no row fails alone
+        return 0
     failed = table["status"] == "failed"
     return 2 if failed.all() else int(failed.any())

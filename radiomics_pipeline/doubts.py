@@ -28,6 +28,8 @@ def unlike_training(model: Model, inputs: pd.DataFrame) -> list[list[str]]:
             flags[row].append(_far_outside(each, inputs[each.name][row]))
     names = np.array([predictor_name(each.name) for each in steps.predictors])
     filled = np.isnan(values) & [fill is not None for fill in steps.learner.fills]
+    if model.windowing is not None:  # in records, gaps are the rule
+        filled &= [model.profile[each.name].missing == 0 for each in steps.predictors]
     for row in np.flatnonzero(filled.any(axis=1)):
         flags[row].append(_stood_in(names[filled[row]].tolist(), steps.imputation is not None))
     unusual = _unusual_features(steps, inputs)

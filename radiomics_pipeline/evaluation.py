@@ -87,6 +87,7 @@ def evaluate_on(
             model.profile, cohort.inputs_of(steps, data), data.patients, study.seed
         ),
         **cohort.batches(part, steps, study.seed),
+        **cohort.of_records([prepared]),
         **explanation.tables(steps, data, assessed.sample),
     }
     copy = None

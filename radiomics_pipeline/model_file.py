@@ -11,7 +11,7 @@ from importlib.metadata import version
 from itertools import accumulate
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -39,11 +39,15 @@ from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.study import Pooling
 from radiomics_pipeline.inputs.text import check_file
 from radiomics_pipeline.outputs.files import write_file
+from radiomics_pipeline.records.settings import Windowing
 
-FORMAT = 3
+if TYPE_CHECKING:
+    from radiomics_pipeline.dynamic.model import LandmarkModel
+
+FORMAT = 4
 FILE_NAME = "model.zip"
 DICOM_SCANNER = "Scanner (DICOM)"  # as a `batch_column`
-MAX_MODEL_BYTES = 100_000_000
+MAX_MODEL_BYTES = 500_000_000
 MAX_NESTING = 20
 
 _MANIFEST, _BOOSTER = "manifest.json", "booster.json"
@@ -71,7 +75,7 @@ class Model:
     """A trained model. The names of its fields, at every depth, are the file format.
 
     `profile` describes the training columns. Once `recalibrated`, the `reference` is the cohort
-    that it was recalibrated on.
+    that it was recalibrated on. `windowing` makes its rows from records.
     """
 
     outcome: str
@@ -88,6 +92,7 @@ class Model:
     reference: Reference
     profile: dict[str, Summary]
     domain: Domain | None
+    windowing: Windowing | None
 
     @property
     def measured(self) -> list[str]:
@@ -128,23 +133,21 @@ class Model:
             raise ValueError("its summary of the training cohort is incomplete")
 
 
-_MODEL = TypeAdapter(Model)
-
-
-def save_model(model: Model, path: Path) -> None:
-    stored = _MODEL.dump_python(model, mode="json")
-    booster = stored["steps"]["learner"].pop("booster", "{}")
-    rows = _synthetic_rows(model.steps)
+def save_model(model: "Model | LandmarkModel", path: Path) -> None:
+    stored = TypeAdapter(type(model)).dump_python(model, mode="json")
+    booster = stored["steps"].get("learner", {}).pop("booster", "{}")
+    rows = _synthetic_rows(model)
     libraries = {name: version(name) for name in ("numpy", "numba", "scikit-learn")}
     manifest = {
         "format": FORMAT,
+        "by_landmarks": not isinstance(model, Model),
         "versions": {
             "radiomics-pipeline": __version__,
             "xgboost": xgboost.__version__,
             **libraries,
         },
         "model": stored,
-        "check": {"rows": rows, "risks": _risks(model.steps, rows).tolist()},
+        "check": {"rows": rows, "risks": _risks(model, rows).tolist()},
     }
     text, buffer = json.dumps(manifest, indent=1), io.BytesIO()
     if max(len(text), len(booster)) > MAX_MODEL_BYTES:
@@ -164,7 +167,7 @@ def model_path(path: str | PathLike[str]) -> Path:
     return Path(path, FILE_NAME) if Path(path).is_dir() else Path(path)
 
 
-def load_model(path: str | PathLike[str], *, trust: bool = False) -> Model:
+def load_model(path: str | PathLike[str], *, trust: bool = False) -> "Model | LandmarkModel":
     """Open a model file or run folder, or refuse if it no longer gives its stored answers.
 
     One with an estimator that its author supplied can run code, and opens only on `trust`.
@@ -177,26 +180,44 @@ def load_model(path: str | PathLike[str], *, trust: bool = False) -> Model:
             raise ValueError(
                 f"its format is {manifest['format']}; this release reads up to {FORMAT}"
             )
-        if manifest["format"] == 1:
-            _from_format_1(manifest["model"])
-        if manifest["format"] <= 2:
-            _from_format_2(manifest["model"]["steps"])
-        manifest["model"]["steps"]["learner"]["booster"] = booster
-        model = _MODEL.validate_python(manifest["model"])
-        if isinstance(model.steps.learner, Trees):
-            check_booster(booster, len(model.steps.predictors))
-        elif model.is_supplied and not trust:
-            raise ValueError(
-                "it holds its author's own estimator, which can run code. If you trust them, "
-                "give --trust"
-            )
+        model = (
+            _by_landmarks(manifest)
+            if manifest.get("by_landmarks")
+            else _of_rows(manifest, booster, trust)
+        )
         stored = np.array(manifest["check"]["risks"], np.float64)
-        risks = _risks(model.steps, manifest["check"]["rows"])
+        risks = _risks(model, manifest["check"]["rows"])
         if not len(stored) or not (np.abs(risks - stored) < _CHECK_TOLERANCE).all():
             raise ValueError("it does not reproduce the answers stored in it")
     except _DAMAGE as error:
         raise InputError(f"{path} cannot be used as a model: {_cause(error)}.") from error
     return model
+
+
+def _of_rows(manifest: dict[str, Any], booster: str, trust: bool) -> Model:
+    stored = manifest["model"]
+    if manifest["format"] == 1:
+        _from_format_1(stored)
+    if manifest["format"] <= 2:
+        _from_format_2(stored["steps"])
+    if manifest["format"] <= 3:
+        stored["windowing"] = None
+    stored["steps"]["learner"]["booster"] = booster
+    model = TypeAdapter(Model).validate_python(stored)
+    if isinstance(model.steps.learner, Trees):
+        check_booster(booster, len(model.steps.predictors))
+    elif model.is_supplied and not trust:
+        raise ValueError(
+            "it holds its author's own estimator, which can run code. If you trust them, "
+            "give --trust"
+        )
+    return model
+
+
+def _by_landmarks(manifest: dict[str, Any]) -> "LandmarkModel":
+    from radiomics_pipeline.dynamic.model import LandmarkModel
+
+    return TypeAdapter(LandmarkModel).validate_python(manifest["model"])
 
 
 _DAMAGE = (
@@ -258,15 +279,17 @@ def _cause(error: Exception) -> str:
     return (str(error).splitlines() or [type(error).__name__])[0][:200]
 
 
-def _synthetic_rows(steps: RiskModel) -> dict[str, list[Any]]:
-    random = np.random.default_rng(0)
+def _synthetic_rows(model: "Model | LandmarkModel") -> dict[str, list[Any]]:
+    random, steps = np.random.default_rng(0), model.steps
     rows: dict[str, list[Any]] = {}
-    for each in steps.direct:
+    for each in steps.direct if isinstance(steps, RiskModel) else steps.encoding.predictors:
         if each.levels is None:
             values = random.uniform(each.low or 0, each.high or 0, _CHECK_ROWS).tolist()
         else:
             values = random.choice(np.array([*each.levels, None]), _CHECK_ROWS).tolist()
         rows[each.name] = [None, *values[1:]]
+    if not isinstance(steps, RiskModel):
+        return rows
     if score := steps.score:
         for name, mean, scale in zip(score.features, score.means, score.scales, strict=True):
             rows[name] = random.normal(mean, scale, _CHECK_ROWS).tolist()
@@ -277,5 +300,10 @@ def _synthetic_rows(steps: RiskModel) -> dict[str, list[Any]]:
     return rows
 
 
-def _risks(steps: RiskModel, rows: dict[str, list[Any]]) -> np.ndarray:
-    return steps.risks(pd.DataFrame(rows, index=range(_CHECK_ROWS)))
+def _risks(model: "Model | LandmarkModel", rows: dict[str, list[Any]]) -> np.ndarray:
+    table, steps = pd.DataFrame(rows, index=range(_CHECK_ROWS)), model.steps
+    if isinstance(steps, RiskModel):
+        return steps.risks(table)
+    return np.concatenate(
+        [*steps.risks_of_each(steps.encoding(table, np.arange(len(table)))).values()]
+    )

@@ -37,6 +37,15 @@ class Part:
             self.data.rows(positions), self.ids[positions], self.patients[positions], context
         )
 
+    def setting_aside(self, names: list[str]) -> Self:
+        """Columns that only a rival gets, to show what they would add."""
+        if not names:
+            return self
+        table = self.data.table
+        return replace(
+            self, data=replace(self.data, table=table.drop(columns=names), added=table[names])
+        )
+
     def described(self) -> pd.DataFrame:
         outcome = self.data.event.astype(int)
         return pd.DataFrame({"ID": self.ids, "patient": self.patients, "outcome": outcome})

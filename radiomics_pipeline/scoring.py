@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -16,16 +17,20 @@ from radiomics_pipeline.batch.status import Note, status_columns
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say
 from radiomics_pipeline.doubts import hangs_on_outline, unlike_training
-from radiomics_pipeline.errors import CaseError, Problems
+from radiomics_pipeline.errors import CaseError, InputError, Problems
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.cohort import Cohort, load_cohort
 from radiomics_pipeline.inputs.further_cohort import read_predictors
 from radiomics_pipeline.inputs.study import CohortLike, Study
 from radiomics_pipeline.model_file import DICOM_SCANNER, Model, load_model, model_path
+from radiomics_pipeline.records.studies import like_training
+
+if TYPE_CHECKING:
+    from radiomics_pipeline.dynamic.model import LandmarkModel
 
 _MOST_MAPS = 3
 
-ModelLike = Model | str | PathLike[str]
+ModelLike: TypeAlias = "Model | LandmarkModel | str | PathLike[str]"
 
 
 @dataclass(frozen=True)
@@ -69,12 +74,22 @@ class Request:
         return list(self.cohort.rows_by_patient()) if pooled else self.cohort.ids
 
 
+def opened(
+    model: ModelLike, files: list[Path], trust: bool
+) -> "tuple[Model | LandmarkModel, list[Path]]":
+    """And the input files, with its own."""
+    if isinstance(model, str | PathLike):
+        return load_model(model, trust=trust), [*files, model_path(model)]
+    return model, files
+
+
 def open_request(
-    model: ModelLike, cohort: CohortLike, study: Study, files: list[Path], trust: bool
+    model: Model, cohort: CohortLike, study: Study, files: list[Path], *, labelled: bool = False
 ) -> Request:
-    if not isinstance(model, Model):
-        files = [*files, model_path(model)]
-        model = load_model(model, trust=trust)
+    if model.windowing is not None:
+        study = like_training(study, model.windowing, cohort)
+    elif study.records:
+        raise InputError("This model was trained on a table or on images, so it takes no records.")
     as_trained = {
         "outcome": study.outcome or model.outcome,
         "pool": model.imaging and model.imaging.pool,
@@ -83,7 +98,9 @@ def open_request(
     }
     study = study.model_copy(update=as_trained)
     with Problems() as problems:
-        cases = load_cohort(cohort, study, problems, usual_patient=model.patient_column)
+        cases = load_cohort(
+            cohort, study, problems, usual_patient=model.patient_column, labelled=labelled
+        )
         as_categories = {each.name: each.levels is not None for each in model.from_the_table}
         values = read_predictors(cases, as_categories, problems)
         if model.steps.harmonisation and model.batch_column != DICOM_SCANNER:

@@ -24,6 +24,7 @@ from radiomics_pipeline.inputs.study_data import Cases
 from radiomics_pipeline.model_file import Model
 from radiomics_pipeline.parts import Part, Prepared
 from radiomics_pipeline.preparation import prepare
+from radiomics_pipeline.records.studies import for_a_model_file, windowing_of
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,8 @@ def train_on(
         other = prepare(*further, study, workers, cache, prepared.imaging).apart_from(prepared)
         cohorts, test = [prepared, other], other.as_test()
 
+    added = [it for it in study.analyses.added if it in training.data.clinical]
+    training, test = training.setting_aside(added), test and test.setting_aside(added)
     data = training.data
     smaller = smaller_folds(study, data) if study.analyses.learning_curve else []
     validated = validate(
@@ -117,6 +120,7 @@ def train_on(
         domain=Domain.of(steps.numbers(data.table), data.event, data.patients)
         if data.measured
         else None,
+        windowing=for_a_model_file(windowing_of(study)) if study.records else None,
     )
     tested = predictions_of(model, assessed[TEST]) if TEST in assessed else None
     predictions = _cross_validated(training, validated)

@@ -37,6 +37,7 @@ class Learner(ABC):
     extra: tuple[str, str] | None = None  # a module, and the extra that installs it
     most_rows: int | None = None
     is_trees = False
+    takes_gaps = False
 
     @property
     def is_installed(self) -> bool:

@@ -12,11 +12,13 @@ LEARNERS: dict[str, Learner] = {
     "gradient_boosting": ensembles.GradientBoosting(),
     "lightgbm": ensembles.LightGBM(),
     "xgboost": ensembles.XGBoost(),
+    "xgboost_with_gaps": ensembles.XGBoostWithGaps(),
     "catboost": ensembles.CatBoost(),
     "neighbours": others.Neighbours(),
     "svm": others.SVM(),
     "network": DeepNetwork(),
     "small_network": others.SmallNetwork(),
+    "perceptron": others.Perceptron(),
     "decision_tree": ensembles.DecisionTree(),
     "naive_bayes": others.NaiveBayes(),
 }

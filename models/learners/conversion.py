@@ -23,6 +23,7 @@ class Tree(NamedTuple):
     threshold: np.ndarray
     value: np.ndarray
     cover: np.ndarray
+    gaps_go_left: np.ndarray | None = None
 
 
 def just_above(thresholds: Any) -> np.ndarray:
@@ -79,7 +80,9 @@ def _written(tree: Tree, design: Design, width: int) -> dict[str, Any]:
         .tolist(),
         "split_type": (levels >= 0).astype(int).tolist(),
         "sum_hessian": covers.tolist(),
-        "default_left": [0] * len(order),
+        "default_left": [0] * len(order)
+        if tree.gaps_go_left is None
+        else tree.gaps_go_left[order].tolist(),
         **{name: [0.0] * len(order) for name in ("base_weights", "loss_changes")},
         "categories": levels[by_level].tolist(),
         "categories_nodes": by_level.tolist(),

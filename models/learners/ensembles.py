@@ -108,6 +108,9 @@ class XGBoost(_Trees):
             "min_child_weight": point["child_weight"],
             "subsample": point["subsample"],
             "colsample_bytree": point["column_share"],
+            "gamma": point["least_gain"],
+            "lambda": point["l2"],
+            "scale_pos_weight": point["event_weight"],
             "max_bin": 64,
             "nthread": 1,
             "seed": seed,
@@ -127,8 +130,14 @@ class XGBoost(_Trees):
             "split_indices",
             *["split_conditions"] * 2,
             "sum_hessian",
+            *["default_left"] * self.takes_gaps,
         )
         return [Tree(*(np.array(tree[name]) for name in names)) for tree in trees]
+
+
+class XGBoostWithGaps(XGBoost):
+    title = "XGBoost, gaps kept"
+    takes_gaps = True
 
 
 class LightGBM(_Trees):

@@ -52,6 +52,9 @@ class _LightGBM(_Boosting):
 class _XGBoost(_Boosting):
     child_weight: Positive = (1.0,)
     column_share: Shares = (1.0,)
+    least_gain: Values[Annotated[float, Field(ge=0)]] = (0.0,)
+    l2: Positive = (1.0,)
+    event_weight: Positive = (1.0,)
 
 
 class _CatBoost(_Boosting):
@@ -80,6 +83,10 @@ class _SmallNetwork(Grid):
     penalty: Positive = (10.0, 1.0)
 
 
+class _Perceptron(Grid):
+    units: Counts = (100,)
+
+
 class _Tree(Grid):
     depth: Depths = (2, 3, 5)
 
@@ -94,11 +101,13 @@ GRIDS: dict[str, type[Grid]] = {
     "gradient_boosting": _GradientBoosting,
     "lightgbm": _LightGBM,
     "xgboost": _XGBoost,
+    "xgboost_with_gaps": _XGBoost,
     "catboost": _CatBoost,
     "neighbours": _Neighbours,
     "svm": _SVM,
     "network": _Network,
     "small_network": _SmallNetwork,
+    "perceptron": _Perceptron,
     "decision_tree": _Tree,
     "naive_bayes": _Bayes,
 }

@@ -38,6 +38,17 @@ class SmallNetwork(Learner):
         return Network(tuple(model.fit(design, event).coefs_), tuple(model.intercepts_))
 
 
+class Perceptron(Learner):
+    """The pulmonary embolism study's network: one hidden layer, trained by Adam."""
+
+    title = "Multilayer perceptron"
+    most_rows = 20_000
+
+    def fit(self, design: np.ndarray, event: np.ndarray, point: Point, seed: int) -> Network:
+        model = MLPClassifier((point["units"],), max_iter=300, tol=1e-3, random_state=seed)
+        return Network(tuple(model.fit(design, event).coefs_), tuple(model.intercepts_))
+
+
 class NaiveBayes(Learner):
     title = "Naive Bayes"
 

@@ -11,7 +11,8 @@ OF_RISKS = (
     *("auc", "average_precision", "brier", "rmse", "r2"),
     *("calibration_slope", "calibration_intercept"),
 )
-_OF_CALLS = ("balanced_accuracy", "f_score", "mcc")
+_RATIOS = ("positive_likelihood_ratio", "negative_likelihood_ratio", "diagnostic_odds_ratio")
+_OF_CALLS = ("balanced_accuracy", "f_score", "mcc", *_RATIOS)
 
 
 def performance(sample: Sample) -> pd.DataFrame:
@@ -99,12 +100,16 @@ def _of_calls(positive: np.ndarray, event: np.ndarray, weights: np.ndarray) -> n
     tp, fp, fn, tn = (
         weights @ (called & real) for called in (positive, ~positive) for real in (event, ~event)
     )
+    ratios = np.array(
+        [tp / fp * (tn + fp) / (tp + fn), fn / tn * (tn + fp) / (tp + fn), tp * tn / (fp * fn)]
+    )
     margins = np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn))
     return np.column_stack(
         [
             (tp / (tp + fn) + tn / (tn + fp)) / 2,
             2 * tp / (2 * tp + fp + fn),
             np.where(margins > 0, (tp * tn - fp * fn) / margins, 0),
+            *np.where(np.isfinite(ratios), ratios, np.nan),
         ]
     )
 

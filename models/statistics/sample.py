@@ -27,6 +27,8 @@ class Sample:
         What a row counts for: 1, unless the sample is enriched.
     rivals
         Other models' risks for the same rows.
+    rivals_positive
+        The calls of those that have a cut-off of their own.
     """
 
     event: np.ndarray
@@ -37,12 +39,14 @@ class Sample:
     weights: np.ndarray
     seed: int = 0
     rivals: Mapping[str, np.ndarray] = field(default_factory=dict)
+    rivals_positive: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     def rows(self, chosen: np.ndarray) -> Self:
         by_row = {name: getattr(self, name)[chosen] for name in ("event", "patients", "weights")}
         scored = {name: getattr(self, name)[:, chosen] for name in ("risks", "positive", "groups")}
-        rivals = {name: risks[:, chosen] for name, risks in self.rivals.items()}
-        return replace(self, **by_row, **scored, rivals=rivals)
+        for part in ("rivals", "rivals_positive"):
+            scored[part] = {name: it[:, chosen] for name, it in getattr(self, part).items()}
+        return replace(self, **by_row, **scored)
 
     @property
     def prevalence(self) -> float:

@@ -56,7 +56,12 @@ def of_training(
     found["finding_agreement"] = agreement.of_findings(
         context.first_reading, context.second_reading, data.patients, study.seed
     )
-    return found | batches(training, model, study.seed)
+    return found | batches(training, model, study.seed) | of_records(cohorts)
+
+
+def of_records(cohorts: list[Prepared]) -> Tables:
+    found = [it.cohort.windowed.findings for it in cohorts if it.cohort.windowed]
+    return {"records": pd.concat(found, ignore_index=True)} if found else {}
 
 
 def _correlation(data: Dataset) -> pd.DataFrame:

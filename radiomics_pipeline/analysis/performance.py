@@ -175,7 +175,7 @@ def _roc_of_each(sample: Sample) -> pd.DataFrame:
 
 def _calls_of_each(sample: Sample, cutoff: float) -> pd.DataFrame:
     calls = {name: risks >= cutoff for name, risks in sample.rivals.items()}
-    return comparison.of_calls(sample, {OURS: sample.positive} | calls)
+    return comparison.of_calls(sample, {OURS: sample.positive, **calls, **sample.rivals_positive})
 
 
 def _auc_beside_reader(sample: Sample) -> pd.DataFrame:

@@ -34,7 +34,9 @@ def _listen() -> None:
     class Announcer(event.Listener):
         def on_start(self, started: event.Event) -> None:
             module = started.data["dispatcher"].py_func.__module__
-            if module.startswith(("imaging.", "selection.")) and _first_to_compile.acquire(False):
+            if module.startswith(
+                ("imaging.", "selection.", "models.")
+            ) and _first_to_compile.acquire(False):
                 clear_progress_bar = "\r\x1b[K" if sys.stderr.isatty() else ""
                 print(clear_progress_bar + _MESSAGE, file=sys.stderr, flush=True)
 

@@ -15,7 +15,7 @@ from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import InputError, Problems, counted
 from radiomics_pipeline.inputs import cells
-from radiomics_pipeline.inputs.cohort import Cohort, load_cohort
+from radiomics_pipeline.inputs.cohort import Cohort, load_study
 from radiomics_pipeline.inputs.feature_columns import without_absent_images
 from radiomics_pipeline.inputs.parameters import Params
 from radiomics_pipeline.inputs.resolution import resolve_study
@@ -41,6 +41,7 @@ def check(
     event: str | int | None = None,
     predictors: str | Sequence[str] | None = None,
     patient: str | None = None,
+    recipe: str | None = None,
     params: Params | None = None,
     clinical: StrPath | None = None,
     image_pattern: str | None = None,
@@ -55,13 +56,18 @@ def check(
         event=None if event is None else str(event),
         predictors=predictors,
         patient=patient,
+        recipe=recipe,
         params=params,
         clinical=clinical,
         image_pattern=image_pattern,
         mask_pattern=mask_pattern,
     )
     problems, events = Problems(), None
-    cases = load_cohort(cohort, study, problems)
+    if study.by_landmarks:
+        from radiomics_pipeline.dynamic import commands
+
+        return Findings(*commands.check(cohort, study))
+    study, cases = load_study(cohort, study, problems)
     cases = without_absent_images(cases, study)
     if study.outcome is not None:
         with problems.noting():

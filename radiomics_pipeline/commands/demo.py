@@ -2,6 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from radiomics_pipeline.commands.report import report
 from radiomics_pipeline.commands.train import train
@@ -13,6 +14,9 @@ from radiomics_pipeline.simulation.files import write_cohort, write_table_of
 from radiomics_pipeline.simulation.tables import TABLES
 from radiomics_pipeline.training import Run
 
+if TYPE_CHECKING:
+    from radiomics_pipeline.dynamic.training import LandmarkRun
+
 _PATIENTS = 200
 _MARKER = "SIMULATED.txt"
 
@@ -22,7 +26,7 @@ def demo(
     *,
     recipe: str | None = None,
     jobs: int | None = None,
-) -> Run:
+) -> "Run | LandmarkRun":
     """Simulate a cohort in `data/`, then `train` into `run/` and `report` into `pages/`.
 
     It has the `recipe`'s variables, or else is of thyroid nodules.
@@ -39,13 +43,16 @@ def demo(
         folder / _MARKER, "radpipe demo simulated data/, run/ and pages/. No patient is real.\n"
     )
 
-    study = (
-        write_table_of(recipe, data, seed=0)
-        if recipe in TABLES
-        else write_cohort(data, _PATIENTS, recipe, seed=0)
-    )
+    if "windows" in recipe_named(recipe or "default"):
+        from radiomics_pipeline.simulation.records import write_records
+
+        study, new = write_records(recipe or "", data, seed=0)
+    elif recipe in TABLES:
+        study = new = write_table_of(recipe, data, seed=0)
+    else:
+        study = new = write_cohort(data, _PATIENTS, recipe, seed=0)
     say(f"\n$ radpipe train {study} -o {run}")
     result = train(study, run, jobs=jobs)
-    say(f"\n$ radpipe report {run / 'model.zip'} {study} -o {pages}")
-    report(run / "model.zip", study, pages, jobs=jobs)
+    say(f"\n$ radpipe report {run / 'model.zip'} {new} -o {pages}")
+    report(run / "model.zip", new, pages, jobs=jobs)
     return result

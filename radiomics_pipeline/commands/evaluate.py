@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -24,8 +26,13 @@ from radiomics_pipeline.outputs.result_folders import (
     EVALUATION,
     write_evaluation,
 )
+from radiomics_pipeline.reports import studies
 from radiomics_pipeline.reports.wording import auc_sentence
-from radiomics_pipeline.scoring import ModelLike, open_request
+from radiomics_pipeline.scoring import ModelLike, open_request, opened
+from radiomics_pipeline.training import in_workers
+
+if TYPE_CHECKING:
+    from radiomics_pipeline.dynamic.training import LandmarkRun
 
 
 def evaluate(
@@ -50,7 +57,7 @@ def evaluate(
     jobs: int | None = None,
     cluster: str | None = None,
     cache: StrPath | None = None,
-) -> Evaluation:
+) -> "Evaluation | LandmarkRun":
     """Validate a frozen model on a new cohort. `recalibrate` also makes an adjusted copy of it."""
     study, files = resolve_study(
         cohort,
@@ -67,7 +74,14 @@ def evaluate(
         image_pattern=image_pattern,
         mask_pattern=mask_pattern,
     )
-    workers, request = Workers(jobs, cluster), open_request(model, cohort, study, files, trust)
+    workers, (frozen, files) = Workers(jobs, cluster), opened(model, files, trust)
+    if not isinstance(frozen, Model):
+        from radiomics_pipeline.dynamic import commands
+
+        if recalibrate:
+            raise InputError("A model by landmarks is not recalibrated. Train it on these records.")
+        return commands.evaluate(frozen, cohort, study, files, output, workers)
+    request = open_request(frozen, cohort, study, files, labelled=True)
     study, cases = request.study, request.cohort
     with Problems() as problems:
         known = read_outcomes(
@@ -90,7 +104,7 @@ def evaluate(
         cache_folder(cache, output),
         update=recalibrate,
     )
-    if not isinstance(model, Model):
+    if isinstance(model, str | PathLike):
         found = replace(found, in_training=_in_training(found.predictions, model_path(model)))
     if found.in_training:
         say(
@@ -99,7 +113,8 @@ def evaluate(
         )
     say(auc_sentence("External", found.metrics["test"]))
     if output is not None:
-        write_evaluation(found, Path(output), workers)
+        report = studies.of_evaluation(found, in_workers(workers, "Drawing"))
+        write_evaluation(found, report, Path(output), found.recalibrated)
         say(f"Open {Path(output, 'report.html')}")
     return found
 

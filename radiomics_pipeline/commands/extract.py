@@ -25,10 +25,10 @@ from radiomics_pipeline.inputs.parameters import (
 )
 from radiomics_pipeline.inputs.resolution import resolve_study
 from radiomics_pipeline.inputs.sources import files_of
-from radiomics_pipeline.inputs.study import STUDY_SUFFIXES, CohortLike, StrPath
+from radiomics_pipeline.inputs.study import STUDY_SUFFIXES, CohortLike, StrPath, Study
 from radiomics_pipeline.outputs.extraction import ExtractionOutput
 from radiomics_pipeline.outputs.pyradiomics_formats import Format, PathFormat
-from radiomics_pipeline.outputs.tables import SUFFIXES
+from radiomics_pipeline.outputs.tables import SUFFIXES, check_table_output, write_table
 
 Choice = TypeVar("Choice", bound=StrEnum)
 
@@ -43,6 +43,7 @@ def extract(
     output: StrPath | None = None,
     *,
     mask: Any = None,
+    recipe: str | None = None,
     params: Params | None = None,
     setting: Mapping[str, Any] | Sequence[str] | None = None,
     label: int | None = None,
@@ -78,6 +79,7 @@ def extract(
         raise InputError(f"{cohort} is an image, so its mask must follow it.")
     study, files = resolve_study(
         cohort,
+        recipe=recipe,
         params=params,
         usual_params=PYRADIOMICS_DEFAULTS if literal else None,
         equalise=equalise,
@@ -88,6 +90,10 @@ def extract(
         image_pattern=image_pattern,
         mask_pattern=mask_pattern,
     )
+    if study.records:
+        if literal:
+            raise InputError("Records give a table. Name its file with -o, as table.csv.")
+        return _of_records(cohort, study, files, output)
     settings, workers = with_overrides(study.extraction, setting, label), Workers(jobs, cluster)
     if (diagnosed := settings.setting.additional_info) is None:
         diagnosed = literal or params is not None
@@ -126,8 +132,30 @@ def extract(
     return table
 
 
+def _of_records(
+    cohort: CohortLike, study: Study, files: list[Path], output: StrPath | None
+) -> pd.DataFrame:
+    """Every stay, with the reason for any that is left out; or every landmark."""
+    from radiomics_pipeline.records.landmark_rows import landmark_table
+    from radiomics_pipeline.records.stay_cohort import Windowed, read_stays, records_of
+
+    if study.by_landmarks:
+        records = records_of(study, cohort)
+        table, windowed = landmark_table(records, labelled=False).whole(), Windowed.told(records)
+    else:
+        table, windowed = read_stays(study, cohort, labelled=study.outcome is not None)
+    if output is not None:
+        check_table_output(Path(output), [*files, *windowed.files])
+        write_table(table, Path(output))
+        say(
+            f"Wrote {counted(len(table), 'row')} to "
+            f"{output}{' (from simulated data)' * study.simulated}"
+        )
+    return table
+
+
 def _is_an_image(path: Path) -> bool:
-    is_table = path.suffix.lower() in (*SUFFIXES, *STUDY_SUFFIXES)
+    is_table = path.suffix.lower() in (*SUFFIXES, *STUDY_SUFFIXES) or path.name.endswith(".csv.gz")
     return not is_table and path.is_file() and format_of(path) not in ("", "labelme")
 
 

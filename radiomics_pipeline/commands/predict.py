@@ -1,5 +1,6 @@
 """`radpipe predict`."""
 
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
@@ -11,8 +12,10 @@ from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import counted
 from radiomics_pipeline.inputs.resolution import resolve_study
 from radiomics_pipeline.inputs.study import CohortLike, StrPath
+from radiomics_pipeline.model_file import Model
 from radiomics_pipeline.outputs.tables import check_table_output, write_table
-from radiomics_pipeline.scoring import ModelLike, open_request, score
+from radiomics_pipeline.records.studies import refuse_landmark_options
+from radiomics_pipeline.scoring import ModelLike, open_request, opened, score
 
 
 def predict(
@@ -20,6 +23,8 @@ def predict(
     cohort: CohortLike,
     output: StrPath | None = None,
     *,
+    at: str | float | date | None = None,
+    all_days: bool = False,
     patient: str | None = None,
     clinical: StrPath | None = None,
     image_pattern: str | None = None,
@@ -32,7 +37,8 @@ def predict(
     """Return `ID, risk, risk_group, shap_base, shap_<predictor>..., status, message`.
 
     The SHAP columns add up to the log-odds of the risk. Only the predictors that the model kept
-    are needed in `cohort`.
+    are needed in `cohort`. A model by landmarks gives the episodes that are open `at` a time, by
+    default the last record's, with the highest risk first; or `all_days` of every episode.
     """
     study, files = resolve_study(
         cohort,
@@ -41,7 +47,15 @@ def predict(
         image_pattern=image_pattern,
         mask_pattern=mask_pattern,
     )
-    request = open_request(model, cohort, study, files, trust)
+    model, files = opened(model, files, trust)
+    if not isinstance(model, Model):
+        from radiomics_pipeline.dynamic import commands
+
+        return commands.predict(
+            model, cohort, study, files, output, Workers(jobs, cluster), at, all_days
+        )
+    refuse_landmark_options(at=at, all_days=all_days)
+    request = open_request(model, cohort, study, files)
     if output is not None:
         check_table_output(Path(output), request.files)
     scored = score(

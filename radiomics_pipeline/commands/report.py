@@ -1,5 +1,6 @@
 """`radpipe report`."""
 
+from datetime import date
 from pathlib import Path
 
 import pandas as pd
@@ -10,9 +11,11 @@ from radiomics_pipeline.console import say, with_progress
 from radiomics_pipeline.errors import CaseError, counted
 from radiomics_pipeline.inputs.resolution import resolve_study
 from radiomics_pipeline.inputs.study import CohortLike, StrPath
+from radiomics_pipeline.model_file import Model
 from radiomics_pipeline.outputs.files import check_outputs, file_stems, write_file
+from radiomics_pipeline.records.studies import refuse_landmark_options
 from radiomics_pipeline.reports.patient import PatientPages
-from radiomics_pipeline.scoring import ModelLike, open_request, score
+from radiomics_pipeline.scoring import ModelLike, open_request, opened, score
 
 
 def report(
@@ -20,6 +23,7 @@ def report(
     cohort: CohortLike,
     output: StrPath,
     *,
+    at: str | float | date | None = None,
     patient: str | None = None,
     clinical: StrPath | None = None,
     image_pattern: str | None = None,
@@ -36,7 +40,13 @@ def report(
         image_pattern=image_pattern,
         mask_pattern=mask_pattern,
     )
-    request = open_request(model, cohort, study, files, trust)
+    model, files = opened(model, files, trust)
+    if not isinstance(model, Model):
+        from radiomics_pipeline.dynamic import commands
+
+        return commands.report(model, cohort, study, files, output, Workers(jobs, cluster), at)
+    refuse_landmark_options(at=at)
+    request = open_request(model, cohort, study, files)
     index = Path(output, "index.html")
     paths = [Path(output, f"{stem}.html") for stem in file_stems(request.ids)]
     check_outputs([index, *paths], request.files)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -14,7 +14,7 @@ from radiomics_pipeline.batch.cache import cache_folder
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import InputError, Problems, counted, listed
-from radiomics_pipeline.inputs.cohort import load_cohort
+from radiomics_pipeline.inputs.cohort import load_study
 from radiomics_pipeline.inputs.feature_columns import without_absent_images
 from radiomics_pipeline.inputs.further_cohort import read_test_cohort
 from radiomics_pipeline.inputs.parameters import Params, installed_engine
@@ -23,9 +23,13 @@ from radiomics_pipeline.inputs.resolution import resolve_study
 from radiomics_pipeline.inputs.study import CohortLike, StrPath, Study
 from radiomics_pipeline.inputs.study_data import Cases, read_study_data
 from radiomics_pipeline.outputs.result_folders import RUN, write_run
+from radiomics_pipeline.reports import studies
 from radiomics_pipeline.reports.wording import auc_sentence
-from radiomics_pipeline.training import Run, train_on
+from radiomics_pipeline.training import Run, in_workers, train_on
 from selection.mrmr import PYMRMR_ADVICE
+
+if TYPE_CHECKING:
+    from radiomics_pipeline.dynamic.training import LandmarkRun
 
 _IN_MEMORY = "(a DataFrame)"  # so that the saved study cannot rerun without its test set
 
@@ -72,7 +76,7 @@ def train(
     jobs: int | None = None,
     cluster: str | None = None,
     cache: StrPath | None = None,
-) -> Run:
+) -> "Run | LandmarkRun":
     """Fit a model, cross-validate every step of it, and write a run folder.
 
     `learner` names one or several, or is a scikit-learn classifier or pipeline. `selector` is a
@@ -118,6 +122,10 @@ def train(
         mask_pattern=mask_pattern,
     )
     workers, further = Workers(jobs, cluster), None
+    if settings.by_landmarks:
+        from radiomics_pipeline.dynamic import commands
+
+        return commands.train(cohort, test, settings, files, output, workers)
     settings, cases = open_study(cohort, settings)
     files += cases.cohort.files()
     if settings.test.cohort is not None:
@@ -134,7 +142,8 @@ def train(
     if run.metrics["test"]:
         say(auc_sentence("Test", run.metrics["test"]))
     if output is not None:
-        write_run(run, Path(output), workers)
+        report = studies.of_run(run, in_workers(workers, "Drawing"))
+        write_run(run, report, [it.features for it in run.cohorts[1:]], Path(output))
         say(f"Open {Path(output, 'report.html')}")
     return run
 
@@ -145,7 +154,7 @@ def open_study(cohort: CohortLike, study: Study) -> tuple[Study, Cases]:
     if study.selection.mrmr_engine == "pymrmr" and find_spec("pymrmr") is None:
         raise InputError(PYMRMR_ADVICE)
     with Problems() as problems:
-        cases = load_cohort(cohort, study, problems)
+        study, cases = load_study(cohort, study, problems)
         cases = without_absent_images(cases, study)
         known = read_study_data(cases, study, problems)
     study = with_table_defaults(study, Cases(cases, known))

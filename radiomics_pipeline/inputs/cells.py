@@ -12,9 +12,9 @@ import pandas as pd
 from radiomics_pipeline.errors import InputError, Problems, listed
 from radiomics_pipeline.inputs.table import Table
 
-_MISSING = {"", "?", "na", "n/a", "n.a", "nan", "null", "#n/a", "missing", "unknown"}
-_MISSING |= {"not available", "not applicable"}
-_MISSING_NUMBER = _MISSING | {"-", "--", "nd"}  # but not "none", which may well mean 0
+MISSING = {"", "?", "na", "n/a", "n.a", "nan", "null", "#n/a", "missing", "unknown"}
+MISSING |= {"not available", "not applicable"}
+MISSING_NUMBER = MISSING | {"-", "--", "nd"}  # but not "none", which may well mean 0
 
 _NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
@@ -67,7 +67,7 @@ def numbers(table: Table, column: str, problems: Problems) -> np.ndarray:
         values = np.full(len(cells), np.nan)
         comma = _has_decimal_comma(cells, table.origins[column].decimal_comma)
         for position, text in enumerate(cells):
-            if text.casefold() in _MISSING_NUMBER:
+            if text.casefold() in MISSING_NUMBER:
                 continue
             if cause := _why_no_number(text, comma):
                 problems.add(table.error(column, position, cause))
@@ -83,7 +83,7 @@ def categories(table: Table, column: str) -> pd.Series:
     levels = [level_of(text) for text in texts(table, column)]
     spellings = {level.casefold(): level for level, _ in Counter(levels).most_common()[::-1]}
     unified = [
-        None if each.casefold() in _MISSING else spellings[each.casefold()] for each in levels
+        None if each.casefold() in MISSING else spellings[each.casefold()] for each in levels
     ]
     return pd.Series(unified, name=column, dtype=object)
 
@@ -95,7 +95,7 @@ def predictor(table: Table, column: str, problems: Problems) -> pd.Series:
         return categories(table, column)
     if not pd.api.types.is_numeric_dtype(dtype):
         known = [tidy(text).casefold() for text in texts(table, column)]
-        known = [text for text in known if text not in _MISSING_NUMBER]
+        known = [text for text in known if text not in MISSING_NUMBER]
         numeric = sum(bool(is_number(text) or _DRESSED_NUMBER.fullmatch(text)) for text in known)
         graded = len(set(known)) <= 12 and sum(bool(_GRADE.fullmatch(it)) for it in known) > 1
         if graded or 2 * numeric < len(known):

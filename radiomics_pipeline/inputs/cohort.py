@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 import pandas as pd
@@ -27,6 +27,9 @@ from radiomics_pipeline.inputs.study import CohortLike, Study
 from radiomics_pipeline.inputs.table import Table
 from radiomics_pipeline.inputs.table_files import from_frame, read_table
 
+if TYPE_CHECKING:
+    from radiomics_pipeline.records.stay_cohort import Windowed
+
 
 @dataclass(frozen=True)
 class Cohort:
@@ -44,6 +47,8 @@ class Cohort:
         How many rows were left out for each reason.
     folder
         Where relative paths start.
+    windowed
+        How the table was made, if from records.
     """
 
     table: Table
@@ -55,6 +60,7 @@ class Cohort:
     excluded: Mapping[str, int]
     folder: Path
     tables: list[Path]
+    windowed: "Windowed | None" = None
 
     def files(self) -> list[Path]:
         """Every input file, none of which may be overwritten."""
@@ -139,16 +145,24 @@ def load_cohort(
     *,
     usual_patient: str | None = None,
     literal: bool = False,
+    labelled: bool = True,
 ) -> Cohort:
     """Read a cohort. Faulty cells go to `problems`, and count as blank.
 
     `usual_patient` is the patient column if the table has it and the study names none.
     A `literal` reading is pyradiomics': few columns have a meaning, and IDs may repeat.
+    Records need no outcome unless `labelled`.
     """
     sheet = None if study.clinical is None else read_table(study.clinical, study.sheet)
     tables = [] if study.clinical is None else [study.clinical]
     unpaired: dict[str, CaseError] = {}
-    if isinstance(given, pd.DataFrame) or study.cohort is None:
+    windowed = None
+    if study.records:
+        from radiomics_pipeline.records.stay_cohort import read_stays
+
+        stays, windowed = read_stays(study, given, labelled=labelled)
+        table, folder, tables = from_frame("the stays", stays), Path(), [*windowed.files, *tables]
+    elif isinstance(given, pd.DataFrame) or study.cohort is None:
         table, folder = from_frame("the cohort", given), Path()
     elif study.cohort.is_dir():
         known_ids = set(cells.texts(sheet, id_column(sheet, study))) if sheet else set()
@@ -185,4 +199,16 @@ def load_cohort(
         found = case_sources(table, roles, folder, study, problems)
         sources = [unpaired.get(case, source) for case, source in zip(ids, found, strict=True)]
         second = second_sources(table, roles["Mask2"], folder, sources) if "Mask2" in roles else {}
-    return Cohort(table, roles, ids, patients, sources, second, excluded, folder, tables)
+    return Cohort(table, roles, ids, patients, sources, second, excluded, folder, tables, windowed)
+
+
+def load_study(given: CohortLike, study: Study, problems: Problems) -> tuple[Study, Cohort]:
+    """A cohort to train on, and the study with what only its records can settle."""
+    if study.by_landmarks:
+        raise InputError("This needs one row for each stay, and the study is by landmarks.")
+    cohort = load_cohort(given, study, problems)
+    if cohort.windowed is not None:
+        return cohort.windowed.applied_to(study, cohort.table.cells), cohort
+    if study.test.latest:
+        raise InputError("`test.latest` is for records. Split a table with --test-since.")
+    return study, cohort

@@ -16,6 +16,7 @@ from radiomics_pipeline.inputs.holdout import check_test_size
 from radiomics_pipeline.inputs.resolution import resolve_study
 from radiomics_pipeline.inputs.study import STUDY_SUFFIXES, CohortLike, Study
 from radiomics_pipeline.inputs.study_data import Cases, StudyData, patients_outcomes
+from radiomics_pipeline.records.studies import like_training, windowing_of
 
 
 def read_test_cohort(given: CohortLike, training: Cases, study: Study, problems: Problems) -> Cases:
@@ -37,6 +38,10 @@ def read_test_cohort(given: CohortLike, training: Cases, study: Study, problems:
         own = own.model_copy(update={it: getattr(study, it) for it in unset - own.model_fields_set})
     else:
         own = _moved_to(study)
+    if study.records:
+        own = own if files else own.model_copy(update={"records": {}})
+        own = like_training(own, windowing_of(study), given)
+        own = own.model_copy(update={"outcome": study.outcome})
     if not files:  # the training study's choice of event is applied below, as for a model
         own = own.model_copy(update={"event": None})
     usual = training.cohort.roles.get("patient")

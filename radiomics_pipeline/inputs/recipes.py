@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from imaging.catalogue import DESCRIPTOR_PREFIX
 from imaging.settings import USUAL_IMAGES
-from models.clinical import dvt, picc_thrombosis
+from models.clinical import clabsi, dvt, picc_thrombosis, pulmonary_embolism
 from radiomics_pipeline.errors import InputError, did_you_mean
 from radiomics_pipeline.inputs.study import Study
 
@@ -15,6 +15,8 @@ RECIPES: dict[str, dict[str, Any]] = {
     "default": {},
     "picc-thrombosis": picc_thrombosis.RECIPE,
     "dvt": dvt.RECIPE,
+    "pulmonary-embolism": pulmonary_embolism.RECIPE,
+    "clabsi": clabsi.RECIPE,
     "thyroid-cclnm": {
         "test": {"share": 0.2},
         "extraction": {

@@ -20,6 +20,7 @@ from radiomics_pipeline.inputs.study import (
     Study,
     portable,
 )
+from radiomics_pipeline.records.studies import with_records
 
 
 def resolve_study(
@@ -47,9 +48,12 @@ def resolve_study(
     settings = _read_study(files[0]) if files else {}
     if path is not None or isinstance(cohort, pd.DataFrame):
         settings["cohort"] = path
-    elif settings.get("cohort") is None:
-        raise InputError(f"{study}: `cohort` must name the table or folder of cases.")
+    elif settings.get("cohort") is None and not settings.get("records"):
+        raise InputError(
+            f"{study}: `cohort` must name the table or folder of cases, or `records` their files."
+        )
 
+    settings.setdefault("other_codes", "variables" not in settings)
     settings, by_recipe = _with_recipe(settings, recipe)
     if rule := {name: value for name, value in (test or {}).items() if value is not None}:
         settings["test"] = rule
@@ -74,7 +78,7 @@ def resolve_study(
     extraction = with_options(
         resolved.extraction, equalise=equalise, regions=regions, contactLabel=contact_label
     )
-    return resolved.model_copy(update={"extraction": extraction}), files
+    return with_records(resolved.model_copy(update={"extraction": extraction}), cohort), files
 
 
 def _with_recipe(
@@ -86,14 +90,30 @@ def _with_recipe(
     recipe = recipe_named(name)
     weak, strong = (recipe, written) if name == own else (written, recipe)
     settings = weak | strong | {"recipe": name}
-    for section in Recipe.model_fields:
+    for section in (*Recipe.model_fields, "windows"):
         if isinstance(weak.get(section), dict) and isinstance(strong.get(section), dict):
             settings[section] = weak[section] | strong[section]
+    # What the records mean is for the file to say, whichever recipe runs.
+    for name in ("outcome", "variables", "eligibility", "infection"):
+        if name in written:
+            settings[name] = _merged(recipe.get(name), written[name])
     if isinstance(test := written.get("test"), dict) and any(
         it not in ("0", "0.0") for it in test.values() if it
     ):
         settings["test"] = test  # a test set that the user chose is never given up
     return settings, recipe
+
+
+def _merged(weak: Any, strong: Any) -> Any:
+    if not (isinstance(weak, dict) and isinstance(strong, dict)):
+        return strong
+    merged = weak | {name: _merged(weak.get(name), it) for name, it in strong.items()}
+    # A file's own codes are the whole list.
+    return (
+        merged | {"doses": {}}
+        if "doses" in weak and "codes" in strong and "doses" not in strong
+        else merged
+    )
 
 
 def _read_study(path: Path) -> dict[str, Any]:
@@ -105,9 +125,17 @@ def _read_study(path: Path) -> dict[str, Any]:
     if (own_spacing or "spacing_unit" in written) and "spacing_unit" not in settings:
         # Assuming mm could make every size ten times too small, and nothing would show it.
         raise InputError(f"{path}: state the spacing column's unit, as `spacing_unit: mm` or cm.")
+    if isinstance(settings.get("records"), str):
+        settings["records"] = {"records": settings["records"]}
     for name in (*PATH_SETTINGS, "extraction"):
         if isinstance(settings.get(name), str):
             settings[name] = path.parent / portable(settings[name])
     if isinstance(test := settings.get("test"), dict) and isinstance(test.get("cohort"), str):
         test["cohort"] = path.parent / portable(test["cohort"])
+    records = settings.get("records")
+    for name in records if isinstance(records, dict) else ():
+        source = settings["records"][name]
+        source = settings["records"][name] = {"path": source} if isinstance(source, str) else source
+        if isinstance(source, dict) and isinstance(source.get("path"), str):
+            source["path"] = path.parent / portable(source["path"])
     return settings

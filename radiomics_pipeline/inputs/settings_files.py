@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any, TypeVar, get_args
+from typing import Annotated, Any, TypeVar, get_args, get_origin
 
 import yaml
 from pydantic import BaseModel, ValidationError
@@ -110,9 +110,8 @@ def _settings_of(model: type[BaseModel], prefix: str = "") -> Iterator[tuple[str
         name = field.alias or name
         yield name, prefix + name
         annotation = field.annotation
-        for kind in (
-            annotation,
-            *(get_args(annotation) if type(None) in get_args(annotation) else ()),
-        ):
+        within = f"{prefix}{name}.{'NAME.' * (get_origin(annotation) is dict)}"
+        for kind in (annotation, *get_args(annotation)):
+            kind = get_args(kind)[0] if get_origin(kind) is Annotated else kind
             if isinstance(kind, type) and issubclass(kind, BaseModel):
-                yield from _settings_of(kind, f"{prefix}{name}.")
+                yield from _settings_of(kind, within)

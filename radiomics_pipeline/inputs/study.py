@@ -14,6 +14,7 @@ from imaging.measure import Engine
 from imaging.settings import ExtractionSettings, default_settings
 from models.settings import Recipe, Section
 from radiomics_pipeline.errors import did_you_mean
+from radiomics_pipeline.records.settings import Windowing
 
 FORMAT = 1
 ROLES = (
@@ -71,7 +72,7 @@ class Pooling(StrEnum):
 
 class Holdout(Section):
     """The test set: a random `share`, the rows `where` a column has a value, those `since` a date,
-    or another `cohort`."""
+    the `latest` share of the stays in records, or another `cohort`."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
@@ -80,16 +81,18 @@ class Holdout(Section):
     since: Annotated[
         dict[str, Annotated[date, BeforeValidator(_iso_day)]], BeforeValidator(_split_pairs)
     ] = Field(default_factory=dict)
+    latest: float = Field(default=0, ge=0, lt=1)
     cohort: Path | None = None
 
     @model_validator(mode="after")
     def _one_rule(self) -> Self:
-        if bool(self.share) + len(self.where) + len(self.since) + bool(self.cohort) > 1:
+        rules = [self.share, *self.where, *self.since, self.latest, self.cohort]
+        if sum(map(bool, rules)) > 1:
             raise ValueError("give only one of a share, a column, a date and a cohort")
         return self
 
 
-class Study(Recipe):
+class Study(Recipe, Windowing):
     """A study file. Its paths are relative to itself; once loaded, they open as they are."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
@@ -153,6 +156,15 @@ class Study(Recipe):
                 settings[name] = relative_to(folder, getattr(self, name))
         if self.test.cohort is not None:
             settings["test"]["cohort"] = relative_to(folder, self.test.cohort)
+        for name in ("records", "variables"):
+            parts = getattr(self, name).items()
+            settings[name] = {
+                key: it.model_dump(mode="json", exclude_unset=True) for key, it in parts
+            }
+        for name, source in self.records.items():
+            settings["records"][name]["path"] = relative_to(folder, source.path)
+        for name in () if self.records else (*Windowing.model_fields, "landmarks"):
+            del settings[name]
         own_first = {name: settings[name] for name in settings if name not in Recipe.model_fields}
         return yaml.safe_dump(own_first | settings, sort_keys=False, allow_unicode=True)
 

@@ -173,6 +173,8 @@ def _predictor_names(
             *study.test.since,
         )
         busy = {outcome, *cohort.roles.values(), *map(table.find, filter(None, others))}
+        if study.records:  # a summary that no stay has is no fault of the user's
+            busy |= {"start", "time", "evidence", *table.cells.columns[table.cells.count() == 0]}
         names = [
             name
             for name in table.origins

@@ -5,20 +5,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.errors import InputError
 from radiomics_pipeline.evaluation import Evaluation
 from radiomics_pipeline.inputs.study import Study
-from radiomics_pipeline.model_file import FILE_NAME, save_model
+from radiomics_pipeline.model_file import FILE_NAME, Model, save_model
 from radiomics_pipeline.outputs.files import check_outputs, write_file
 from radiomics_pipeline.outputs.tables import write_table
 from radiomics_pipeline.parts import Part
-from radiomics_pipeline.reports import audit, studies
+from radiomics_pipeline.reports import audit
 from radiomics_pipeline.reports.exhibits import EXHIBITS, FIGURE_SUFFIXES, Report
-from radiomics_pipeline.training import Run, in_workers
+from radiomics_pipeline.training import Run
+
+if TYPE_CHECKING:
+    from radiomics_pipeline.dynamic.training import LandmarkRun
 
 _RECALIBRATED = "recalibrated.zip"
 
@@ -77,23 +80,27 @@ EVALUATION = ResultFolder(
 AUDIT = ResultFolder("an audit", (".radpipe-audit",), ())
 
 
-def write_run(run: Run, folder: Path, workers: Workers) -> None:
-    with RUN.writing(folder, studies.of_run(run, in_workers(workers, "Drawing"))):
+def write_run(
+    run: "Run | LandmarkRun", report: Report, test_features: list[pd.DataFrame], folder: Path
+) -> None:
+    with RUN.writing(folder, report):
         save_model(run.model, folder / FILE_NAME)
         _write_results(run, folder)
         write_file(folder / "study.yaml", run.study.to_yaml(folder))
         if run.test_predictions is not None:
             write_table(run.test_predictions, folder / "test_predictions.csv")
-        for further in run.cohorts[1:]:
-            write_table(further.features, folder / "test_features.csv")
+        for table in test_features:
+            write_table(table, folder / "test_features.csv")
 
 
-def write_evaluation(found: Evaluation, folder: Path, workers: Workers) -> None:
-    with EVALUATION.writing(folder, studies.of_evaluation(found, in_workers(workers, "Drawing"))):
+def write_evaluation(
+    found: "Evaluation | LandmarkRun", report: Report, folder: Path, copy: Model | None = None
+) -> None:
+    with EVALUATION.writing(folder, report):
         write_file(folder / EVALUATION.markers[0], "")
         _write_results(found, folder)
-        if found.recalibrated is not None:
-            save_model(found.recalibrated, folder / _RECALIBRATED)
+        if copy is not None:
+            save_model(copy, folder / _RECALIBRATED)
 
 
 def write_audit(table: pd.DataFrame, part: Part, study: Study, folder: Path) -> None:
@@ -101,7 +108,7 @@ def write_audit(table: pd.DataFrame, part: Part, study: Study, folder: Path) -> 
         write_file(folder / AUDIT.markers[0], "")
 
 
-def _write_results(found: Run | Evaluation, folder: Path) -> None:
+def _write_results(found: "Run | Evaluation | LandmarkRun", folder: Path) -> None:
     write_file(folder / "metrics.json", json.dumps(found.metrics, indent=2) + "\n")
     write_table(found.features, folder / "features.csv")
     write_table(found.predictions, folder / "predictions.csv")

@@ -25,6 +25,10 @@ _FIGURES = {
         "subgroups",
         "audit",
     ),
+    "landmarks": (
+        *("by_landmark", "by_year", "by_ward", "calibration_curves", "net_benefit", "drift"),
+        *("hazard_ratios", "yearly_ratios"),
+    ),
     "stability": ("stability", "robustness"),
     "selection": (
         *("funnel", "volcano", "lasso_curve", "lasso_path", "score_distribution"),
@@ -40,6 +44,7 @@ EXHIBITS = (
     *_MODULE_OF,
     *("performance", "baseline", "baseline_test", "finding_agreement", "pca_test", "reader_auc"),
     *("predictors", "score", "sample_size", "checklists", "candidates", "comparison_calls"),
+    *("records", "alerts", "members", "yearly_refits"),
 )
 
 

@@ -15,7 +15,7 @@ from radiomics_pipeline import __version__
 from radiomics_pipeline.analysis.performance import rows_of
 from radiomics_pipeline.analysis.selection import point_in_words
 from radiomics_pipeline.errors import counted, listed
-from radiomics_pipeline.reports.wording import predictor_name
+from radiomics_pipeline.reports.wording import predictor_name, windows_in_words
 from radiomics_pipeline.training import Run
 from selection.agreement import AgreementFilter
 from selection.moderated_t import ModeratedTTest
@@ -78,7 +78,7 @@ class Methods:
             f"{'The data were simulated. ' * study.simulated}The model was developed on "
             f"{counted(reference.rows, 'row')} of {counted(reference.patients, 'patient')}, of "
             f"which {reference.events:,} had the event ({study.outcome} = {study.event}){unit}."
-        )
+        ) + (f" {windows_in_words(study)}" if study.records else "")
 
     def partition(self) -> str:
         test, tested = self.run.study.test, self.run.test_predictions
@@ -249,7 +249,12 @@ class Methods:
                 f"{sweeps})."
             )
         if learner.smote or learner.is_contest:
-            return f"{values} got the training fold's median or commonest level."
+            kept = "xgboost_with_gaps" in learner.candidates and not learner.smote
+            but = (
+                ", except that XGBoost with gaps kept sent a missing number down its own branch"
+                * kept
+            )
+            return f"{values} got the training fold's median or commonest level{but}."
         return f"{values} took a separate branch in the trees."
 
     def imbalance(self) -> str:
@@ -321,6 +326,8 @@ class Methods:
     def thresholds(self) -> str:
         steps, risk = self.run.model.steps, self.run.study.risk
         cutoff = "fixed beforehand" if risk.cutoff else "the prevalence"
+        if risk.sensitivity and not risk.cutoff:
+            cutoff = f"which found {risk.sensitivity:.0%} of the events in inner held-out rows"
         groups = (
             "fixed beforehand" if risk.group_cutoffs else "from K-means on inner held-out risks"
         )

@@ -8,6 +8,7 @@ from typing import Any
 from imaging.catalogue import DESCRIPTOR_PREFIX
 from models.predictors import Predictor
 from models.reference import Summary
+from radiomics_pipeline.records.settings import Windowing
 from selection.lasso import SCORE
 
 _CLASSES = {
@@ -93,9 +94,32 @@ def finding(predictor: Predictor, value: object, usual: Summary | None = None) -
     return f"{predictor_name(predictor.name)} = {value}"
 
 
-def percent(risk: float) -> str:
+def percent(risk: float, decimals: int = 0) -> str:
     """A risk is never shown as certain."""
-    return "<1%" if risk < 0.01 else ">99%" if risk > 0.99 else f"{risk:.0%}"
+    least = 0.01 / 10**decimals
+    sign = "<" if risk < least else ">" if risk > 1 - least else ""
+    return f"{sign}{min(max(risk, least), 1 - least):.{decimals}%}"
+
+
+def windows_in_words(windowing: Windowing) -> str:
+    windows = windowing.windows
+    seen = "Each row summarised only the records that had become known by its time."
+    if not windowing.by_landmarks:
+        start = "admission" if windows.start == "admission" else "its first measurement"
+        means = ", with hourly means and their differences" * windows.hourly
+        return f"Each stay gave one row, {windows.after} after {start}{means}. {seen}"
+    episodes = (
+        f"Records of {predictor_name(windows.episodes)} no more than {windows.gap} apart made an "
+        f"episode, which stayed at risk for {windows.gap} after the last."
+        if windows.episodes
+        else "Each stay was one episode."
+    )
+    first, *others = map(predictor_name, windows.causes)
+    competing = f", with {' and '.join(others)} competing" * bool(others)
+    return (
+        f"{episodes} Every {windows.step} a landmark gave the risk of {first} within "
+        f"{windows.horizon}{competing}. {seen}"
+    )
 
 
 def interval(row: Mapping[str, Any], name: str = "", form: str = ".2f") -> str:

@@ -46,10 +46,11 @@ def first_tree(contents):
         (lambda it: first_tree(it)["left_children"].__setitem__(0, 10**6), "malformed"),
         (lambda it: first_tree(it)["split_indices"].__setitem__(0, 10**6), "malformed"),
         (lambda it: it.update({"manifest.json": "[" * 10**6}), "nested deeper"),
-        (lambda it: it.update({"manifest.json": " " * (10**8 + 1)}), "the limit"),
+        (lambda it: it.update({"manifest.json": " " * (10**7 + 1)}), "the limit"),
     ],
 )
-def test_a_damaged_model_is_refused(damage, cause, trained, tmp_path):
+def test_a_damaged_model_is_refused(damage, cause, trained, tmp_path, monkeypatch):
+    monkeypatch.setattr("radiomics_pipeline.model_file.MAX_MODEL_BYTES", 10**7)
     contents = members(trained / "run/model.zip")
     damage(contents)
     with pytest.raises(InputError, match=cause):

@@ -1,0 +1,1 @@
+"""Risks that are renewed at each landmark, with competing causes."""

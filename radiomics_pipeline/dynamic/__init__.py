@@ -1,0 +1,1 @@
+"""Studies by landmarks: training, evaluation, alerts and pages."""

@@ -1,0 +1,1 @@
+"""Time-stamped hospital records, to a table whose rows see only their past."""
