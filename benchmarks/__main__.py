@@ -11,6 +11,7 @@ from benchmarks import (
     extraction,
     learning,
     peer,
+    records,
     start_up,
     studies,
     tables,
@@ -41,6 +42,10 @@ BENCHMARKS = {
     "recipes": tables.recipes_beside_scikit_learn,
     "noise": tables.recipes_on_noise,
     "large-table": tables.large_table,
+    "windowing": records.windowing,
+    "supermodel": records.supermodel,
+    "landmarks": records.six_models,
+    "physionet": records.physionet,
     "boruta": studies.boruta,
 }
 

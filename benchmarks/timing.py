@@ -6,11 +6,13 @@ import subprocess
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 import loky
+import psutil
 
 from tests.oracles.ask import DATA, ONE_THREAD, ORACLE_PYTHON
 
@@ -46,6 +48,23 @@ def run(*command: object, environment: dict[str, str] | None = None) -> Cost:
 
 def radpipe(*arguments: object, environment: dict[str, str] | None = None) -> Cost:
     return run(Path(sys.executable).with_name("radpipe"), *arguments, environment=environment)
+
+
+def run_whole(*arguments: object) -> Cost:
+    """radpipe, with the memory of all its processes together, looked at five times a second."""
+    command = [Path(sys.executable).with_name("radpipe"), *map(str, arguments)]
+    with tempfile.TemporaryFile("w+") as messages:
+        start, peak, process = time.perf_counter(), 0, psutil.Popen(command, stderr=messages)
+        while process.poll() is None:
+            with suppress(psutil.Error):
+                family = [process, *process.children(recursive=True)]
+                peak = max(peak, sum(it.memory_info().rss for it in family))
+            time.sleep(0.2)
+        seconds = time.perf_counter() - start
+        messages.seek(0)
+        if process.returncode:
+            raise RuntimeError(messages.read())
+        return Cost(seconds, peak / 2**20, messages.read())
 
 
 def median_seconds(action, repeats: int = 3) -> float:

@@ -14,11 +14,15 @@ _ROWS_AT_ONCE = 4096
 
 
 class Cox(NamedTuple):
-    """`increments` are the baseline hazard's at the event `times`, where the design is zero."""
+    """`increments` are the baseline hazard's at the event `times`, where the design is zero.
+
+    `variances` are the coefficients' if rows were independent, and `covariance` is the robust one.
+    """
 
     coefficients: np.ndarray
     times: np.ndarray
     increments: np.ndarray
+    variances: np.ndarray
     covariance: np.ndarray | None
 
 
@@ -58,7 +62,7 @@ def fit_cox(
     width, sets = design.shape[1], _RiskSets(entry, exit, event)
     coefficients, ones = np.zeros(width), np.ones((len(design), 1))
     if not event.any():
-        return Cox(coefficients, sets.times, np.zeros(0), None)
+        return Cox(coefficients, sets.times, np.zeros(0), np.full(width, np.inf), None)
     observed = event @ design
 
     def likelihood(trial: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
@@ -92,7 +96,7 @@ def fit_cox(
     if clusters is not None:
         scores = _cluster_scores(design, event, clusters, sets, hazards, increments, means)
         covariance = inverse @ (scores.T @ scores) @ inverse
-    return Cox(coefficients, sets.times, increments, covariance)
+    return Cox(coefficients, sets.times, increments, inverse.diagonal(), covariance)
 
 
 def _gram(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:

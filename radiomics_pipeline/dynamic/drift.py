@@ -128,7 +128,8 @@ def hazard_ratios(causes: list[Cox], model: LandmarkModel) -> pd.DataFrame:
     terms = supermodel.terms
     for cause, fit in zip(model.windowing.windows.causes, causes, strict=False):
         if fit.covariance is not None:
-            reach = Z_95 * np.sqrt(fit.covariance.diagonal())
+            # Where a term has no events, the robust variance is falsely small.
+            reach = Z_95 * np.sqrt(np.maximum(fit.covariance.diagonal(), fit.variances))
             ends = np.exp((fit.coefficients + np.outer([0, -1, 1], reach)).clip(-50, 50))
             own = {
                 "cause": cause,

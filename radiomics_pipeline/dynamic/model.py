@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from models.landmarks.superlearner import Superlearner
 from models.reference import Summary
 from models.statistics.bootstrap import Estimate
-from radiomics_pipeline.records.settings import Windowing
+from radiomics_pipeline.records.settings import Windowing, in_words
 
 
 @dataclass(frozen=True)
@@ -30,11 +30,8 @@ class LandmarkModel:
 
     @property
     def event_name(self) -> str:
-        cause = self.windowing.windows.causes[0]
-        return (
-            f"{cause.upper() if cause == 'clabsi' else cause} within "
-            f"{self.windowing.windows.horizon}"
-        )
+        cause, horizon = self.windowing.windows.causes[0], in_words(self.windowing.windows.horizon)
+        return f"{cause.upper() if cause == 'clabsi' else cause} within {horizon}"
 
     @property
     def privacy_note(self) -> str:

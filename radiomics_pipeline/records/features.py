@@ -14,7 +14,7 @@ from radiomics_pipeline.records.settings import HOUR, SECONDS_IN, Variable, Wind
 from radiomics_pipeline.records.stays import keys
 from radiomics_pipeline.records.times import NEVER
 
-_OVER_A_STAY = ("first", "last", "min", "max", "mean", "count", "recent", "trend")
+_OVER_A_STAY = ("first", "last", "min", "max", "mean", "sd", "count", "recent", "trend")
 _RECENT = 4  # the last quarter of a window
 _RESERVED = (
     *("id", "patient", "start", "time", "landmark", "exclude", "evidence", "base"),
@@ -152,22 +152,17 @@ def columns_of(name: str, variable: Variable, windowing: Windowing) -> dict[str,
     """Each column's name, and the summary that fills it."""
     if variable.kind in ("category", "age"):
         return {name: "level" if variable.kind == "category" else "age"}
-    if variable.summaries:
-        if variable.kind == "flag" and not set(variable.summaries) <= {"count", "since"}:
-            raise InputError(
-                f"{name} has no numbers, so its summaries can be only count and since."
-            )
-        return {f"{name}_{it}": it for it in variable.summaries}
-    if variable.kind == "flag":
-        return {name: "any"}
-    if variable.fixed or variable.lookback or windowing.by_landmarks:
-        return {name: "last"}
-    if not windowing.windows.hourly:
-        return {f"{name}_{it}": it for it in _OVER_A_STAY}
-    hours = range(1, windowing.windows.hours + 1)
-    return {f"{name}_hour_{it}": f"hour {it}" for it in hours} | {
-        f"{name}_change_{it - 1}_to_{it}": f"change {it}" for it in hours[1:]
-    }
+    windows, is_flag = windowing.windows, variable.kind == "flag"
+    in_the_window = not (is_flag or variable.fixed or variable.lookback or windowing.by_landmarks)
+    if in_the_window and windows.hourly:
+        hours = range(1, windows.hours + 1)
+        means = {f"{name}_hour_{it}": f"hour {it}" for it in hours}
+        return means | {f"{name}_change_{it - 1}_to_{it}": f"change {it}" for it in hours[1:]}
+    if is_flag and not set(variable.summaries) <= {"count", "since"}:
+        raise InputError(f"{name} has no numbers, so its summaries can be only count and since.")
+    if summaries := variable.summaries or _OVER_A_STAY * in_the_window:
+        return {f"{name}_{it}": it for it in summaries}
+    return {name: "any" if is_flag else "last"}
 
 
 def predictors_of(windowing: Windowing) -> dict[str, dict[str, str]]:

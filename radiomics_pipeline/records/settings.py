@@ -31,6 +31,12 @@ def seconds(duration: str) -> int:
     return length
 
 
+def in_words(duration: str) -> str:
+    number, unit = re.findall(_DURATION, duration.lower())[0]
+    word = {"s": "second", "min": "minute", "h": "hour", "d": "day", "y": "year"}[unit]
+    return f"{number} {word}{'s' * (number != '1')}"
+
+
 def _a_duration(text: str) -> str:
     seconds(text)
     return text

@@ -8,7 +8,7 @@ from radiomics_pipeline.errors import InputError, listed
 from radiomics_pipeline.records.codes import parts_of
 from radiomics_pipeline.records.features import Rows, features, summarised, window_of
 from radiomics_pipeline.records.loading import Records
-from radiomics_pipeline.records.settings import seconds
+from radiomics_pipeline.records.settings import in_words, seconds
 from radiomics_pipeline.records.stay_outcomes import Outcomes
 from radiomics_pipeline.records.times import NEVER
 
@@ -24,9 +24,9 @@ def stay_table(records: Records, outcomes: Outcomes | None) -> pd.DataFrame:
     unfit = ineligible(records, rows)
     reasons = dict([unfit.popitem()] if records.windowing.eligibility.least_age else [])
     reasons["No measurements"] = never_measured
-    reasons[f"Left within {windows.after}"] = stays.end < rows.time
+    reasons[f"Left within {in_words(windows.after)}"] = stays.end < rows.time
     if records.now is not None:
-        reasons[f"Records end within {windows.after}"] = records.now < rows.time
+        reasons[f"Records end within {in_words(windows.after)}"] = records.now < rows.time
     reasons |= unfit
     if outcomes is not None:
         reasons["Had the outcome already"] = outcomes.onset <= rows.time

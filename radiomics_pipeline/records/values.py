@@ -84,7 +84,9 @@ def cleaned(
     if variable.kind == "category":
         # Without a value, as in MEDS, a predictor's level is the end of its code.
         last_part = pl.col("code").cast(pl.String).str.extract(f".*{SEPARATOR}(.+)$")
-        records = records.with_columns(text=pl.coalesce(written, last_part) if variable.predictor else written)
+        records = records.with_columns(
+            text=pl.coalesce(written, last_part) if variable.predictor else written
+        )
         absent = [*MISSING, *map(str.lower, variable.missing)]
         return records.filter(~pl.col("text").str.to_lowercase().is_in(absent)), variable
 

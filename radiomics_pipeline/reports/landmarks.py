@@ -83,7 +83,7 @@ def _concerns(run: "LandmarkRun", figures: dict[tuple[str, ...], Any]) -> Iterat
         if (events := part.outcomes.patients_with_event) < _EVENTS_TO_VALIDATE:
             yield f"{sample}: only {events} patients had the event, so the figures are unsure."
     drifted = [it for it in rows_of(run.tables, "drift") if it["drifted"]]
-    for what, words in ((OUTCOME, "How often it occurred"), (VALUES, "Values"), (GAPS, "Gaps")):
+    for what, words in ((OUTCOME, "The event's frequency"), (VALUES, "Values"), (GAPS, "Gaps")):
         years: dict[str, list[str]] = {}
         for row in (it for it in drifted if it["what"] == what):
             years.setdefault(predictor_name(row["variable"]), []).append(row["year"])

@@ -8,7 +8,7 @@ from typing import Any
 from imaging.catalogue import DESCRIPTOR_PREFIX
 from models.predictors import Predictor
 from models.reference import Summary
-from radiomics_pipeline.records.settings import Windowing
+from radiomics_pipeline.records.settings import Windowing, in_words
 from selection.lasso import SCORE
 
 _CLASSES = {
@@ -107,18 +107,18 @@ def windows_in_words(windowing: Windowing) -> str:
     if not windowing.by_landmarks:
         start = "admission" if windows.start == "admission" else "its first measurement"
         means = ", with hourly means and their differences" * windows.hourly
-        return f"Each stay gave one row, {windows.after} after {start}{means}. {seen}"
+        return f"Each stay gave one row, {in_words(windows.after)} after {start}{means}. {seen}"
     episodes = (
-        f"Records of {predictor_name(windows.episodes)} no more than {windows.gap} apart made an "
-        f"episode, which stayed at risk for {windows.gap} after the last."
+        f"Records of {predictor_name(windows.episodes)} no more than {in_words(windows.gap)} "
+        f"apart made an episode, which stayed at risk for {in_words(windows.gap)} after the last."
         if windows.episodes
         else "Each stay was one episode."
     )
     first, *others = map(predictor_name, windows.causes)
     competing = f", with {' and '.join(others)} competing" * bool(others)
     return (
-        f"{episodes} Every {windows.step} a landmark gave the risk of {first} within "
-        f"{windows.horizon}{competing}. {seen}"
+        f"{episodes} Every {in_words(windows.step)} a landmark gave the risk of {first} within "
+        f"{in_words(windows.horizon)}{competing}. {seen}"
     )
 
 
@@ -133,7 +133,7 @@ def interval(row: Mapping[str, Any], name: str = "", form: str = ".2f") -> str:
     # Where no resample differed, there is no interval to give.
     return (
         value
-        if low == "nan" or math.isclose(numbers[1] or 0, numbers[2] or 0)
+        if low.startswith("nan") or math.isclose(numbers[1] or 0, numbers[2] or 0)
         else f"{value} ({low} to {high})"
     )
 

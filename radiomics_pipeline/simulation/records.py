@@ -15,7 +15,12 @@ simulated: true
 recipe: {recipe}
 records: simulated_records.csv
 """
-_FOR_A_DEMO = "landmarks: {budget: quick}\nvalidation: {folds: 3}\n"
+_FOR_A_DEMO = """\
+validation: {folds: 3}
+landmarks:
+  budget: quick
+  limited: [age, ward, temperature, crp, catheter]
+"""
 
 
 def write_records(recipe: str, folder: Path, seed: int) -> tuple[Path, Path]:

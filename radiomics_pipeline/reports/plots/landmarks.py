@@ -29,6 +29,12 @@ _STYLES: dict[str, dict[str, Any]] = {
 }
 _STYLES |= {SUPERLEARNER: {"color": INK, "lw": 1.7}}
 _MOST_TERMS, _MOST_WARDS, _MOST_DRIFTS = 20, 30, 15
+_RATIO_TICKS = (  # by how many times the axis' end is its start
+    (1.3, (0.85, 0.9, 0.95, 1, 1.05, 1.1, 1.2)),
+    (2.5, (0.5, 0.6, 0.8, 1, 1.2, 1.5, 2)),
+    (12, (0.1, 0.25, 0.5, 1, 2, 4, 10)),
+    (200, (0.01, 0.03, 0.1, 0.3, 1, 3, 10, 30)),
+)
 _RATIO = "expected_over_observed"
 
 
@@ -46,8 +52,8 @@ def _curves(ax: Axes, table: pd.DataFrame, x: str, y: str) -> None:
 def _log_axis(ax: Axes, side: str) -> None:
     ax.set(**{f"{side}scale": "log"})
     axis, (low, high) = getattr(ax, f"{side}axis"), getattr(ax, f"get_{side}lim")()
-    steps = (0.7, 0.8, 0.9, 1, 1.2, 1.4) if high / low < 2 else (0.25, 0.5, 0.7, 1, 1.5, 2, 4)
-    if high / low < 30:
+    steps = next((it for widest, it in _RATIO_TICKS if high / low < widest), ())
+    if steps:
         axis.set_ticks([it for it in steps if low <= it <= high])
     axis.set_major_formatter(FuncFormatter(lambda value, _: f"{value:g}"))
     axis.set_minor_formatter(NullFormatter())
