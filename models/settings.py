@@ -134,7 +134,7 @@ class LandmarkSettings(Section):
     limited: tuple[str, ...] | None = None
     limited_count: int = Field(default=58, ge=1)
     interactions: tuple[str, ...] = ()
-    penalty: float = Field(default=1, ge=0)
+    penalty: float | None = Field(default=None, ge=0)
     thresholds: tuple[Share, ...] = Field(
         default=(0.005, 0.01, 0.02, 0.03, 0.04, 0.05, 0.15, 0.2, 0.25), min_length=1
     )

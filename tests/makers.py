@@ -10,6 +10,7 @@ from scipy.ndimage import gaussian_filter
 from typer.testing import CliRunner
 
 from radiomics_pipeline.cli import app
+from tests.oracles.ask import ROOT
 
 QUICK = """\
 selection: {mrmr_features: 20, lasso_folds: 3, cross_fitting_folds: 3}
@@ -147,3 +148,10 @@ def noise_like(recipe, seed):
     rng = np.random.default_rng(seed)
     table = pd.DataFrame(rng.standard_normal((rows, columns))).add_prefix("x")
     return table.mask(rng.random(table.shape) < gaps).assign(outcome=rng.permutation(rows) < events)
+
+
+def example(name, data, folder):
+    """A copy whose paths point at the data, wherever that is."""
+    text = (ROOT / f"examples/{name}.yaml").read_text().replace("../../shared/data", str(data))
+    (folder / f"{name}.yaml").write_text(text)
+    return folder / f"{name}.yaml"

@@ -18,13 +18,14 @@ from models.landmarks.follow_up import FollowUp
 from models.landmarks.forests import Forests
 from models.landmarks.superlearner import MEMBERS, SUPERLEARNER, Member, Superlearner, weighted
 from models.landmarks.supermodel import Terms, fit_supermodel
-from models.landmarks.tuning import BUDGETS, Budget, Labelled, Searched, some_patients
+from models.landmarks.tuning import BUDGETS, Budget, Labelled, Searched, log_losses, some_patients
 from models.predictors import Predictor
 from models.settings import LandmarkSettings, Recipe
 from models.validation import Mapper
 from selection.folds import patient_codes, patient_folds
 
 _REFERENCE_ROWS = 8
+_PENALTIES, _PENALTY_FOLDS = (1, 10, 30, 100, 300, 1000, 3000), 3
 
 
 class Fitted(NamedTuple):
@@ -32,6 +33,7 @@ class Fitted(NamedTuple):
 
     model: Superlearner
     causes: list[Cox]
+    penalty: float
     searches: dict[str, Searched]
 
 
@@ -94,7 +96,10 @@ def fit_models(recipe: Recipe, data: Landmarks) -> Fitted:
     columns = limited[(limited > 0) & (np.take(encoding.design.levels, limited) != 0)]
     terms = Terms.of(rows, follow_up.landmark, columns, logged, interacting)
     clusters = patient_codes(data.patients, len(rows))
-    supermodel, causes = fit_supermodel(rows, follow_up, terms, settings.penalty, clusters)
+    if (penalty := settings.penalty) is None:
+        some = np.flatnonzero(some_patients(follow_up.event, data.patients, budget.rows, seed))
+        penalty = _best_penalty(rows[some], follow_up.rows(some), data.patients[some], terms, seed)
+    supermodel, causes = fit_supermodel(rows, follow_up, terms, penalty, clusters)
 
     forests = Forests(known, sample, budget, seed)
     boost = partial(tuned_booster, known, sample, budget=budget, device=settings.device, seed=seed)
@@ -110,7 +115,20 @@ def fit_models(recipe: Recipe, data: Landmarks) -> Fitted:
     values = encoded(encoding.predictors, data.table.iloc[:: len(rows) // budget.rows + 1])
     reference = encoding.design(reference_rows(encoding.imputation(values), seed, _REFERENCE_ROWS))
     equal = (1 / len(members),) * len(members)
-    return Fitted(Superlearner(encoding, members, equal, reference), causes, searches)
+    return Fitted(Superlearner(encoding, members, equal, reference), causes, penalty, searches)
+
+
+def _best_penalty(
+    rows: np.ndarray, follow_up: FollowUp, patients: np.ndarray, terms: Terms, seed: int
+) -> float:
+    """An event is in the rows of several landmarks, so without one few events seem to be many."""
+    losses = np.zeros(len(_PENALTIES))
+    for training, held_out in patient_folds(follow_up.event, patients, _PENALTY_FOLDS, seed):
+        own, unseen = follow_up.rows(training), follow_up.rows(held_out)
+        for turn, penalty in enumerate(_PENALTIES):
+            risks = fit_supermodel(rows[training], own, terms, penalty).model.risks(rows[held_out])
+            losses[turn] += follow_up.weights[held_out] @ log_losses(risks, unseen.event)
+    return _PENALTIES[losses.argmin()]
 
 
 def _fit_encoding(data: Landmarks, budget: Budget, seed: int) -> Encoding:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 
 from models.forest import Bins, Forest, Grown, Patients, grow_forest
-from models.landmarks.tuning import Budget, Labelled, Searched, search
+from models.landmarks.tuning import Budget, Labelled, Searched, log_losses, search
 
 if TYPE_CHECKING:
     from optuna import Trial
@@ -61,8 +61,7 @@ class Forests:
             if selects:
                 trial.suggest_int("kept", _FEWEST_KEPT, max(3 * len(inputs) // 4, _FEWEST_KEPT))
             risks = self._grow(self._sample, inputs, trees, trial.params).out_of_bag[:, 1]
-            scored, risks = ~np.isnan(risks), risks.clip(1e-4, 1 - 1e-4)
-            losses = -np.log(np.where(sample.classes == 1, risks, 1 - risks))
+            scored, losses = ~np.isnan(risks), log_losses(risks, sample.classes == 1)
             return float(np.average(losses[scored], weights=sample.weights[scored]))
 
         point, least = search(loss, self._budget.forest_trials, self._seed)

@@ -73,6 +73,10 @@ def some_patients(event: np.ndarray, patients: np.ndarray, rows: int, seed: int)
     return patient_share(~event, patients, min(rows / len(event), 1), seed)
 
 
+def log_losses(risks: np.ndarray, event: np.ndarray) -> np.ndarray:
+    return -np.log(np.where(event, risks, 1 - risks).clip(1e-4))
+
+
 class Searched(NamedTuple):
     point: dict[str, Any]
     loss: float

@@ -71,6 +71,8 @@ def read_landmarks(
     windowed = Windowed.told(records)
     for name, levels in study.exclude_where.items():
         table = table.without(_where(table, name, levels), f"Excluded: {name} = {listed(levels)}")
+    if records.now is not None:
+        say(f"As known at {records.times.shown(np.array([records.now]))[0]}")
     episodes, patients = (len(np.unique(it)) for it in (table.episodes, table.patients))
     say(
         f"{counted(len(table), 'landmark')} in {counted(episodes, 'episode')} of "

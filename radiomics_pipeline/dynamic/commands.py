@@ -160,10 +160,7 @@ def predict(
         groups = ", ".join(f"{counts.get(it, 0):,} {it}" for it in reversed(GROUPS))
         say(f"Risks at {counted(len(found), 'landmark')} up to {found['time'].max()}: {groups}")
     else:
-        say(
-            "No episode is open when the records end. Name an earlier time with --at, or give "
-            "--all-days"
-        )
+        say("No episode is open then. Name an earlier time with --at, or give --all-days")
     if output is not None:
         write_table(found, Path(output))
         say(f"Wrote {output}{' (from simulated data)' * study.simulated}")

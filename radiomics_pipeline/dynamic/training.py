@@ -81,7 +81,7 @@ def train_on(
         cutoffs=study.risk.group_cutoffs or choose_cutoffs(risk),
         thresholds=settings.thresholds,
         ward=ward,
-        penalty=settings.penalty,
+        penalty=validated.final.penalty,
         logged=logged,
         profile=drift.profile(data.table, logged),
         patients=len(np.unique(data.patients)),
