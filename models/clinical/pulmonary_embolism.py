@@ -105,7 +105,6 @@ RECIPE: dict[str, Any] = {
     "selection": {"boruta": False},
     "learner": {
         "criterion": "auc",
-        "tuning_folds": 3,
         "candidates": {
             "xgboost_with_gaps": {
                 "rounds": 100,
@@ -120,7 +119,6 @@ RECIPE: dict[str, Any] = {
             "logistic": {},
         },
     },
-    "validation": {"repeats": 1},
     "risk": {"sensitivity": 0.81},
     "analyses": {"added": ["prior_anticoagulant"], "learning_curve": False},
 }

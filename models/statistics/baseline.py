@@ -24,6 +24,8 @@ def baseline(table: pd.DataFrame, in_second: np.ndarray, patients: np.ndarray) -
     sizes = {"first": str((~in_second).sum()), "second": str(in_second.sum())}
     records: list[dict[str, Any]] = [{"variable": "Patients", "level": "n", "missing": 0} | sizes]
     for name, column in table.items():
+        if not is_category(column) and column.dropna().isin((0, 1)).all():
+            column = column.map({0: "0", 1: "1"}).astype(object)  # whose median would say nothing
         first, second = column[~in_second].dropna(), column[in_second].dropna()
         head = {"variable": name, "missing": int(column.isna().sum())}
         if min(len(first), len(second)) < 2:

@@ -236,7 +236,7 @@ def test_the_embolism_study_compares_the_papers_models_at_a_fixed_sensitivity(st
         "XGBoost, gaps kept",
         "Multilayer perceptron",
         "Logistic regression",
-        "With prior_anticoagulant",
+        "With prior anticoagulant",
     } < set(calls.index)
     assert "prior_anticoagulant" not in run.model.steps.inputs
     for row in calls.to_dict("records"):
