@@ -28,7 +28,8 @@ arguments <- commandArgs(TRUE)
 shape <- as.integer(arguments[2:3])
 table <- matrix(readBin(arguments[1], "double", prod(shape)), shape[1], byrow = TRUE)
 x <- table[, -(1:4)]
-for (clustered in c(FALSE, TRUE)) {
+for (clustered in c(FALSE, shape[1] < 1e5)) {  # its clustered variance is too slow for more
+  if (exists("fit") && !clustered) { cat("nan ", file = stderr()); next }
   seconds <- system.time(for (cause in 3:1) fit <- coxph(
     Surv(table[, 1], table[, 2], table[, 3] == cause) ~ x, ties = "breslow", timefix = FALSE,
     cluster = if (clustered) table[, 4]))[["elapsed"]]

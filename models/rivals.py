@@ -51,7 +51,9 @@ def rival_risks(
     if recipe.analyses.comparators:
         found |= _other_learners(recipe, fitted, training, new)
     if training.added is not None and (recipe.analyses.alternatives or recipe.analyses.comparators):
-        found[f"With {', '.join(training.added).replace('_', ' ')}"] = _with_added(recipe, fitted, training, unseen)
+        found[f"With {', '.join(training.added).replace('_', ' ')}"] = _with_added(
+            recipe, fitted, training, unseen
+        )
     if recipe.risk.prevalence is None:
         return found
     shift = prevalence_shift(training.event.mean(), recipe.risk.prevalence)

@@ -68,9 +68,7 @@ Recipe = Annotated[
 ]
 Seed = Annotated[int | None, _option("Study", "Seeds every random step. Default: 0.")]
 Prevalence = Annotated[float | None, _option("Study", "The true one, if the sample is enriched.")]
-At = Annotated[
-    str | None, _option("By landmarks", "As known at this time. Default: the last record's.")
-]
+At = Annotated[str | None, _option("Records", "As known at this time. Default: the last record's.")]
 
 Reader = Annotated[str | None, _option("Report", "A column of a radiologist's verdicts.")]
 ReaderLevels = Annotated[str | None, _option("Report", "Their order, as benign,unsure,suspect.")]
@@ -354,7 +352,7 @@ def predict(
     at: At = None,
     all_days: Annotated[
         bool,
-        _option("By landmarks", "Every landmark, not only the open episodes' last.", "--all-days"),
+        _option("Records", "Every landmark, not only the open episodes' last.", "--all-days"),
     ] = False,
     patient: Patient = None,
     clinical: Clinical = None,

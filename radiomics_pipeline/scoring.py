@@ -23,6 +23,7 @@ from radiomics_pipeline.inputs.cohort import Cohort, load_cohort
 from radiomics_pipeline.inputs.further_cohort import read_predictors
 from radiomics_pipeline.inputs.study import CohortLike, Study
 from radiomics_pipeline.model_file import DICOM_SCANNER, Model, load_model, model_path
+from radiomics_pipeline.records.settings import Moment
 from radiomics_pipeline.records.studies import like_training
 
 if TYPE_CHECKING:
@@ -84,7 +85,13 @@ def opened(
 
 
 def open_request(
-    model: Model, cohort: CohortLike, study: Study, files: list[Path], *, labelled: bool = False
+    model: Model,
+    cohort: CohortLike,
+    study: Study,
+    files: list[Path],
+    *,
+    labelled: bool = False,
+    at: Moment | None = None,
 ) -> Request:
     if model.windowing is not None:
         study = like_training(study, model.windowing, cohort)
@@ -99,7 +106,7 @@ def open_request(
     study = study.model_copy(update=as_trained)
     with Problems() as problems:
         cases = load_cohort(
-            cohort, study, problems, usual_patient=model.patient_column, labelled=labelled
+            cohort, study, problems, usual_patient=model.patient_column, labelled=labelled, at=at
         )
         as_categories = {each.name: each.levels is not None for each in model.from_the_table}
         values = read_predictors(cases, as_categories, problems)
@@ -169,6 +176,9 @@ def score(
         notes = [CaseError("it has none of the score's features") if each else () for each in blank]
 
     explanation, flags, swing = steps.explain(inputs), unlike_training(model, inputs), None
+    if cohort.windowed is not None:
+        of_all_rows = cohort.windowed.doubts(steps.inputs)
+        flags = [of_all_rows + own for own in flags]
     if imaging is not None and imaging.dimensions == 2:
         risks = np.vstack([explanation.risk, *(() if redrawn is None else redrawn)])
         swing = np.column_stack([risks.min(axis=0), risks.max(axis=0)])

@@ -5,13 +5,19 @@ The paper's lists of organisms are those of a national protocol. These are our o
 
 from typing import Any
 
-_COMMENSALS = (
+NO_GROWTH = (
+    *("*no growth*", "ng", "ngtd", "neg", "negative*", "*culture negative*", "*sterile*"),
+    *("no organism*", "no bacteri*", "no pathogen*", "*not detected*", "*not isolated*"),
+    *("none*", "no", "false", "0", "*contamina*", "*skin flora*", "*normal flora*"),
+    *("*cancel*", "*reject*", "*insufficient*", "not done", "*pending*", "in progress"),
+)
+COMMENSALS = (
     *("*staph*coag*neg*", "*coag*neg*staph*", "*staph*coag -", "cons", "*epidermidis*"),
     *("*staph*hominis*", "*staph*haemolyticus*", "*staph*capitis*", "*staph*warneri*"),
     *("*micrococcus*", "*corynebacterium*", "*diphtheroid*", "*cutibacterium*"),
     *("*propionibacterium*", "bacillus*"),
 )
-_INTESTINAL = (
+INTESTINAL = (
     *("*coli", "*klebsiella*", "*enterobacter*", "*citrobacter*", "*proteus*", "*serratia*"),
     *("*enterococcus*", "*candida*", "*bacteroides*", "*clostridi*", "*fusobacterium*"),
     *("*prevotella*", "*veillonella*", "*viridans*", "*strep*mitis*", "*strep*oralis*"),
@@ -45,11 +51,6 @@ RECIPE: dict[str, Any] = {
         "temperature": {"unit": "°C", "range": (24, 45), "summaries": "max"},
         "neutrophils": {"kind": "number", "unit": "10^9/L", "range": (0, 500), "log": True},
         **{name: {"kind": "number", "log": True} for name in ("crp", "white_cells", "d_dimer")},
-    },
-    "infection": {
-        "no_growth": ("*no growth*", "negative", "cancelled", "sterile", "pending", "0"),
-        "commensals": _COMMENSALS,
-        "intestinal": _INTESTINAL,
     },
     "test": {"latest": 0.4},
     "landmarks": {"interactions": ("parenteral_nutrition", "glasgow_coma_score", "red_cells")},

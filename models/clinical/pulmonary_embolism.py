@@ -46,6 +46,16 @@ _THERAPEUTIC_FROM = {
     "edoxaban": 30,
     "dabigatran": 150,
 }
+_HEPARIN_BY_VEIN = (
+    *(
+        "//heparin*//IV*",
+        "//heparin*//intravenous*",
+        "//heparin IV*",
+        "//heparin* IV",
+        "//IV heparin*",
+    ),
+    *("//heparin*intravenous*", "//heparin*infusion*", "//heparin*drip*"),
+)
 _CAVA_FILTER = ("procedure//387", "procedure//06H03DZ", "procedure//37191")
 
 
@@ -90,7 +100,7 @@ RECIPE: dict[str, Any] = {
         },
         "embolism_treatment": {
             "codes": [
-                *("embolism_treatment", "ivc_filter", *_CAVA_FILTER, "//heparin*//IV*"),
+                *("embolism_treatment", "ivc_filter", *_CAVA_FILTER, *_HEPARIN_BY_VEIN),
                 *_drugs(*_ALWAYS_THERAPEUTIC, *_THROMBOLYTICS),
             ],
             "doses": {

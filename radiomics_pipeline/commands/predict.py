@@ -9,12 +9,11 @@ from radiomics_pipeline.batch.cache import cache_folder
 from radiomics_pipeline.batch.status import tell_problems
 from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import say
-from radiomics_pipeline.errors import counted
+from radiomics_pipeline.errors import InputError, counted
 from radiomics_pipeline.inputs.resolution import resolve_study
 from radiomics_pipeline.inputs.study import CohortLike, StrPath
 from radiomics_pipeline.model_file import Model
 from radiomics_pipeline.outputs.tables import check_table_output, write_table
-from radiomics_pipeline.records.studies import refuse_landmark_options
 from radiomics_pipeline.scoring import ModelLike, open_request, opened, score
 
 
@@ -37,8 +36,9 @@ def predict(
     """Return `ID, risk, risk_group, shap_base, shap_<predictor>..., status, message`.
 
     The SHAP columns add up to the log-odds of the risk. Only the predictors that the model kept
-    are needed in `cohort`. A model by landmarks gives the episodes that are open `at` a time, by
-    default the last record's, with the highest risk first; or `all_days` of every episode.
+    are needed in `cohort`. Records are read as known `at` a time, by default the last one's. A
+    model by landmarks gives the episodes open then, with the highest risk first; or `all_days` of
+    every episode.
     """
     study, files = resolve_study(
         cohort,
@@ -54,8 +54,9 @@ def predict(
         return commands.predict(
             model, cohort, study, files, output, Workers(jobs, cluster), at, all_days
         )
-    refuse_landmark_options(at=at, all_days=all_days)
-    request = open_request(model, cohort, study, files)
+    if all_days:
+        raise InputError("--all-days is for a model by landmarks, and this is none.")
+    request = open_request(model, cohort, study, files, at=at)
     if output is not None:
         check_table_output(Path(output), request.files)
     scored = score(

@@ -13,7 +13,6 @@ from radiomics_pipeline.inputs.resolution import resolve_study
 from radiomics_pipeline.inputs.study import CohortLike, StrPath
 from radiomics_pipeline.model_file import Model
 from radiomics_pipeline.outputs.files import check_outputs, file_stems, write_file
-from radiomics_pipeline.records.studies import refuse_landmark_options
 from radiomics_pipeline.reports.patient import PatientPages
 from radiomics_pipeline.scoring import ModelLike, open_request, opened, score
 
@@ -45,8 +44,7 @@ def report(
         from radiomics_pipeline.dynamic import commands
 
         return commands.report(model, cohort, study, files, output, Workers(jobs, cluster), at)
-    refuse_landmark_options(at=at)
-    request = open_request(model, cohort, study, files)
+    request = open_request(model, cohort, study, files, at=at)
     index = Path(output, "index.html")
     paths = [Path(output, f"{stem}.html") for stem in file_stems(request.ids)]
     check_outputs([index, *paths], request.files)

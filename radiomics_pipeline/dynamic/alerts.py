@@ -13,6 +13,7 @@ from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.console import with_progress
 from radiomics_pipeline.dynamic.model import LandmarkModel
 from radiomics_pipeline.records.landmark_rows import LandmarkTable
+from radiomics_pipeline.records.stay_cohort import Windowed
 
 ROWS_FOR_A_WORKER = 1000  # fewer are explained sooner than workers start
 
@@ -25,12 +26,19 @@ class Scored:
     table: LandmarkTable
     rows: np.ndarray
     risk: np.ndarray
+    of_all_rows: list[str]  # doubts
 
     @classmethod
-    def of(cls, model: LandmarkModel, table: LandmarkTable) -> "Scored":
+    def of(cls, model: LandmarkModel, table: LandmarkTable, windowed: Windowed) -> "Scored":
         rows = model.steps.encoding(table.features, table.episodes)
         risk = model.steps.risks_of_each(rows)[SUPERLEARNER] if len(rows) else np.zeros(0)
-        return cls(model, table, rows, risk)
+        return cls(
+            model,
+            table,
+            rows,
+            risk,
+            windowed.doubts([it.name for it in model.steps.encoding.predictors]),
+        )
 
     def listed(self, chosen: np.ndarray, explained: np.ndarray | None = None) -> pd.DataFrame:
         """Some rows as `predict` gives them. `explained` has their base and SHAP values."""
@@ -66,7 +74,8 @@ class Scored:
             [it.is_far_outside(it.encode(features[it.name])) for it in predictors]
         )
         for row in far:
-            yield [f"{predictors[it].name} is unlike any in training" for it in np.flatnonzero(row)]
+            own = [f"{predictors[it].name} is unlike any in training" for it in np.flatnonzero(row)]
+            yield self.of_all_rows + own
 
 
 def _explained(steps: Superlearner, rows: np.ndarray) -> np.ndarray:

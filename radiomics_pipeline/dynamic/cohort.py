@@ -15,7 +15,7 @@ from radiomics_pipeline.inputs.holdout import FEWEST_PATIENTS_PER_CLASS
 from radiomics_pipeline.inputs.study import CohortLike, Study
 from radiomics_pipeline.inputs.study_data import MOST_LEVELS
 from radiomics_pipeline.records.landmark_rows import LandmarkTable, landmark_table
-from radiomics_pipeline.records.loading import Moment
+from radiomics_pipeline.records.settings import Moment
 from radiomics_pipeline.records.stay_cohort import Windowed, records_of
 from radiomics_pipeline.records.studies import as_columns, dated
 from selection.folds import patient_share
@@ -67,8 +67,10 @@ def read_landmarks(
     study: Study, cohort: CohortLike, *, labelled: bool = True, at: Moment | None = None
 ) -> tuple[LandmarkTable, Windowed]:
     records = records_of(study, cohort, at)
-    table = landmark_table(records, labelled=labelled)
-    windowed = Windowed.told(records)
+    try:
+        table = landmark_table(records, labelled=labelled)
+    finally:  # what was left out may be why it failed
+        windowed = Windowed.told(records)
     for name, levels in study.exclude_where.items():
         table = table.without(_where(table, name, levels), f"Excluded: {name} = {listed(levels)}")
     if records.now is not None:

@@ -21,7 +21,7 @@ from radiomics_pipeline.inputs.study import CohortLike, StrPath, Study
 from radiomics_pipeline.outputs import result_folders
 from radiomics_pipeline.outputs.files import check_outputs, file_stems, write_file
 from radiomics_pipeline.outputs.tables import check_table_output, write_table
-from radiomics_pipeline.records.loading import Moment
+from radiomics_pipeline.records.settings import Moment
 from radiomics_pipeline.records.stay_cohort import Windowed
 from radiomics_pipeline.records.studies import like_training, windowing_of
 from radiomics_pipeline.reports import landmarks as pages
@@ -150,7 +150,7 @@ def predict(
         check_table_output(Path(output), [*files, *windowed.files])
     if not all_days:
         table = table.rows(np.isin(table.episodes, table.episodes[table.is_current]))
-    scored = Scored.of(model, table)
+    scored = Scored.of(model, table, windowed)
     chosen = np.flatnonzero(table.is_current | all_days)
     if not all_days:
         chosen = chosen[np.argsort(-scored.risk[chosen], kind="stable")]
@@ -186,7 +186,7 @@ def report(
         Path(output, f"{it}.html") for it in file_stems(table.described["ID"].iloc[last].tolist())
     ]
     check_outputs([index, *paths], [*files, *windowed.files])
-    scored = Scored.of(replace(model, simulated=study.simulated), table)
+    scored = Scored.of(replace(model, simulated=study.simulated), table, windowed)
     explained = []
     for path, (page, values) in zip(paths, pages.of_episodes(scored, workers), strict=True):
         write_file(path, page)

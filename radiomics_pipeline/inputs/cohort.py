@@ -26,6 +26,7 @@ from radiomics_pipeline.inputs.sources import case_sources, files_of, is_in_memo
 from radiomics_pipeline.inputs.study import CohortLike, Study
 from radiomics_pipeline.inputs.table import Table
 from radiomics_pipeline.inputs.table_files import from_frame, read_table
+from radiomics_pipeline.records.settings import Moment
 
 if TYPE_CHECKING:
     from radiomics_pipeline.records.stay_cohort import Windowed
@@ -146,21 +147,24 @@ def load_cohort(
     usual_patient: str | None = None,
     literal: bool = False,
     labelled: bool = True,
+    at: Moment | None = None,
 ) -> Cohort:
     """Read a cohort. Faulty cells go to `problems`, and count as blank.
 
     `usual_patient` is the patient column if the table has it and the study names none.
     A `literal` reading is pyradiomics': few columns have a meaning, and IDs may repeat.
-    Records need no outcome unless `labelled`.
+    Records need no outcome unless `labelled`, and are read as known `at` a time.
     """
     sheet = None if study.clinical is None else read_table(study.clinical, study.sheet)
     tables = [] if study.clinical is None else [study.clinical]
     unpaired: dict[str, CaseError] = {}
     windowed = None
+    if at is not None and not study.records:
+        raise InputError("--at is for time-stamped records, and this cohort is none.")
     if study.records:
         from radiomics_pipeline.records.stay_cohort import read_stays
 
-        stays, windowed = read_stays(study, given, labelled=labelled)
+        stays, windowed = read_stays(study, given, labelled=labelled, at=at)
         table, folder, tables = from_frame("the stays", stays), Path(), [*windowed.files, *tables]
     elif isinstance(given, pd.DataFrame) or study.cohort is None:
         table, folder = from_frame("the cohort", given), Path()
@@ -172,6 +176,7 @@ def load_cohort(
     else:
         table = read_table(study.cohort, None if sheet else study.sheet)
         folder, tables = study.cohort.parent, [study.cohort, *tables]
+    _refuse_records(table, study)
     if sheet is not None:
         table = join_clinical(table, sheet, study, problems)
 
@@ -200,6 +205,17 @@ def load_cohort(
         sources = [unpaired.get(case, source) for case, source in zip(ids, found, strict=True)]
         second = second_sources(table, roles["Mask2"], folder, sources) if "Mask2" in roles else {}
     return Cohort(table, roles, ids, patients, sources, second, excluded, folder, tables, windowed)
+
+
+def _refuse_records(table: Table, study: Study) -> None:
+    long_forms = (("patient", "time", "variable", "value"), ("subject_id", "time", "numeric_value"))
+    if any(all(map(table.find, it)) for it in long_forms) and not (
+        study.records or table.find(study.outcome or "Image")
+    ):
+        raise InputError(
+            f"{table.name} looks like time-stamped records. Give --recipe clabsi or "
+            "pulmonary-embolism, or name it under `records` in a study file."
+        )
 
 
 def load_study(given: CohortLike, study: Study, problems: Problems) -> tuple[Study, Cohort]:

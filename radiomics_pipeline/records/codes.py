@@ -9,6 +9,8 @@ from radiomics_pipeline.inputs.table import column_key
 
 SEPARATOR = "//"
 
+_ICD = re.compile(r"[A-Z\d]\d[\dA-Z.]{1,6}", re.IGNORECASE)
+
 
 @lru_cache(maxsize=2**17)
 def parts_of(code: str) -> tuple[str, ...]:
@@ -25,8 +27,16 @@ def matches(code: str, patterns: Iterable[str]) -> bool:
     >>> matches("LAB//220045//bpm", ["220045"]), matches("LAB//220045//bpm", ["//220045"])
     (False, True)
     """
-    parts = parts_of(code)
-    return any(_fits(parts, *_wanted(pattern)) for pattern in patterns)
+    return any(_fits(parts, *_wanted(it)) for it in patterns for parts in _each_code(code))
+
+
+@lru_cache(maxsize=2**17)
+def _each_code(cell: str) -> list[tuple[str, ...]]:
+    """A cell may list a stay's diagnoses, as I10;I26.99."""
+    *head, last = cell.split(SEPARATOR)
+    listed = re.split(r"[;,|\s]+", last.strip(" ;,|"))
+    codes = listed if all(map(_ICD.fullmatch, listed)) else []
+    return [parts_of(SEPARATOR.join([*head, it])) for it in dict.fromkeys([last, *codes])]
 
 
 @lru_cache(maxsize=2**12)

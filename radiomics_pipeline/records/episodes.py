@@ -7,8 +7,8 @@ import numpy as np
 import polars as pl
 
 from radiomics_pipeline.errors import InputError
-from radiomics_pipeline.records.loading import DISCHARGE, Records
-from radiomics_pipeline.records.settings import seconds
+from radiomics_pipeline.records.loading import Records
+from radiomics_pipeline.records.settings import DISCHARGE, seconds
 from radiomics_pipeline.records.stays import keys
 
 

@@ -51,10 +51,10 @@ class Window:
         return self._after - self._first
 
     def first(self) -> np.ndarray:
-        return self._at(self._numbers, self._first)
+        return self._at(self._numbers, self._sampled(np.minimum))
 
     def last(self) -> np.ndarray:
-        return self._at(self._numbers, self._after - 1)
+        return self._at(self._numbers, self._sampled(np.maximum))
 
     def min(self) -> np.ndarray:
         return self._reduced(np.minimum, self._numbers)
@@ -96,7 +96,7 @@ class Window:
         """The last one. Spellings that differ in case are one level."""
         texts = self._records.select(pl.col("text").min().over(pl.col("text").str.to_lowercase()))
         codes, levels = pd.factorize(texts["text"].to_numpy(), sort=True)
-        latest = np.nan_to_num(self._at(codes, self._after - 1), nan=-1).astype(int)
+        latest = np.nan_to_num(self._at(codes, self._sampled(np.maximum)), nan=-1).astype(int)
         return pd.Categorical.from_codes(
             latest, pd.Index(levels, dtype=object)
         ).remove_unused_categories()
@@ -112,6 +112,14 @@ class Window:
     @cached_property
     def _numbers(self) -> np.ndarray:
         return self._records["number"].to_numpy()
+
+    def _sampled(self, extreme: np.ufunc) -> np.ndarray:
+        """Where the earliest or latest record is. Results need not come back in order."""
+        if self._records["known"].equals(self._records["time"]):
+            return self._first if extreme is np.minimum else self._after - 1
+        sampled = keys(self._records["patient"].to_numpy(), self._records["time"].to_numpy())
+        order = np.argsort(sampled, kind="stable")
+        return order[np.nan_to_num(self._reduced(extreme, np.argsort(order))).astype(int)]
 
     def _reach(self) -> np.ndarray:
         """The latest moment that any record known so far covers."""

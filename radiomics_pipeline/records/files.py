@@ -13,11 +13,10 @@ from radiomics_pipeline.inputs.table import Table
 from radiomics_pipeline.inputs.table_files import TEXT_SUFFIXES, from_frame, read_table
 from radiomics_pipeline.inputs.text import check_file
 from radiomics_pipeline.records.codes import SEPARATOR
-from radiomics_pipeline.records.settings import Source
+from radiomics_pipeline.records.settings import ADMISSION, DISCHARGE, Source
 from radiomics_pipeline.records.times import Times
 
 MAX_RECORDS_BYTES = 20 * 2**30
-AT_ADMISSION, AT_DISCHARGE = "admission", "discharge"
 
 _TYPED_BY_HAND = 2**20  # bytes, up to which a file gets the slower reader that forgives more
 _UNREADABLE = (pl.exceptions.PolarsError, UnicodeDecodeError, EOFError, gzip.BadGzipFile)
@@ -100,9 +99,11 @@ def read_source(source: Source, given: Path | pd.DataFrame, times: Times) -> lis
             own = _labels(own) if role in ("patient", "stay", "unit") else own.cast(pl.String)
         records = records.with_columns(own.alias(role))
     times.tally.refuse(records.filter(pl.col("patient").is_null()), "it has no patient.")
-    if source.known in (AT_ADMISSION, AT_DISCHARGE) and "known" not in roles:
-        records = records.with_columns(at_discharge=source.known == AT_DISCHARGE)
-    elif "time" not in roles and not wide:
+    if source.known in (ADMISSION, DISCHARGE) and "known" not in roles:
+        records = records.with_columns(at_discharge=source.known == DISCHARGE)
+    elif not {"time", "known"} & set(roles) and wide:
+        records = records.with_columns(untimed=True)  # which only an outcome may be
+    elif not {"time", "known"} & set(roles):
         raise InputError(
             f"{name} has no times. Name their column as `time`; or say when the records became "
             "known, as `known: discharge` for a stay's diagnoses, or `known: admission`."
@@ -133,7 +134,7 @@ def _roles(source: Source, header: Table) -> dict[str, list[str]]:
         named = getattr(source, role, None)
         if role == "variable" and (named or source.wide):
             continue
-        if role == "known" and named in (AT_ADMISSION, AT_DISCHARGE):
+        if role == "known" and named in (ADMISSION, DISCHARGE):
             continue
         if named:
             roles[role] = [header.require(named)]

@@ -6,6 +6,8 @@ from typing import Any
 
 import polars as pl
 
+from radiomics_pipeline.console import say
+from radiomics_pipeline.errors import listed
 from radiomics_pipeline.records.codes import matches
 from radiomics_pipeline.records.episodes import Episodes
 from radiomics_pipeline.records.loading import Records
@@ -37,7 +39,11 @@ def infections(records: Records, episodes: Episodes) -> pl.DataFrame:
     )
     for (reason,), own in judged.drop_nulls("reason").group_by("reason"):
         records.tally.count(f"positive, but {reason}", BLOOD, own)
-    return judged.filter(pl.col("reason").is_null())
+    found = judged.filter(pl.col("reason").is_null())
+    if len(found):  # an unusual way to say "no growth" would show here
+        organisms = found["text"].value_counts().sort("count", "text", descending=[True, False])
+        say(f"Infections by {listed([f'{it} ({n})' for it, n in organisms.iter_rows()], 50)}")
+    return found
 
 
 def _positive(records: Records, name: str) -> pl.DataFrame:

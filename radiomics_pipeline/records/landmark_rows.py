@@ -12,8 +12,8 @@ from radiomics_pipeline.errors import InputError
 from radiomics_pipeline.records.episodes import Episodes, at_risk
 from radiomics_pipeline.records.features import Rows, features
 from radiomics_pipeline.records.infections import BLOOD, infections
-from radiomics_pipeline.records.loading import DISCHARGE, Records
-from radiomics_pipeline.records.settings import seconds
+from radiomics_pipeline.records.loading import Records
+from radiomics_pipeline.records.settings import DISCHARGE, seconds
 from radiomics_pipeline.records.stay_rows import ineligible
 
 MOST_LANDMARKS = 20_000_000
@@ -137,6 +137,8 @@ def _with_events(records: Records, labelled: bool) -> Episodes:
     if fixed := [it for it in causes if records.windowing.variables[it].fixed]:
         raise InputError(f"The records of {fixed[0]} have no times. A cause needs them.")
     if not records.has(causes[0]) and records.has(BLOOD):
+        if labelled and not records[BLOOD]["text"].count():
+            raise InputError(f"No {BLOOD} has an organism. Name that column as its file's `value`.")
         events[causes[0]] = infections(records, episodes)
     elif labelled and not records.has(causes[0]) and causes[0] != DISCHARGE:
         raise InputError(

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import date
 from functools import cached_property
 from pathlib import Path
 
@@ -15,15 +14,24 @@ from radiomics_pipeline.records import stays as staying
 from radiomics_pipeline.records import values
 from radiomics_pipeline.records.codes import matches, parts_of
 from radiomics_pipeline.records.files import files_of, read_source
-from radiomics_pipeline.records.settings import DAY, Variable, Windowing
+from radiomics_pipeline.records.placing import placed
+from radiomics_pipeline.records.settings import (
+    ADMISSION,
+    DAY,
+    DEATH,
+    DISCHARGE,
+    Moment,
+    Variable,
+    Windowing,
+)
 from radiomics_pipeline.records.stays import Stays
 from radiomics_pipeline.records.tally import Tally
 from radiomics_pipeline.records.times import NEVER, Times
 
 MOST_VARIABLES = 1000
-ADMISSION, DISCHARGE, DEATH = "admission", "discharge", "death"
+_MANY_PATIENTS = 10  # enough to tell a slip from a patient's own ways
+_MOST_STRAYS, _LAST_RECORDS = 10, 200
 
-Moment = str | float | date
 
 _BUILT_IN = {
     ADMISSION: Variable(codes=(ADMISSION, "hospital_admission"), kind="flag", predictor=False),
@@ -50,6 +58,8 @@ class Records:
         The time of each patient's last record.
     now
         When the records were taken, if their times are dates; or the time that they `is_as_at`.
+    absent
+        The variables that training had, and these records do not.
     """
 
     windowing: Windowing
@@ -61,6 +71,7 @@ class Records:
     is_as_at: bool
     times: Times
     files: list[Path]
+    absent: list[str]
 
     @property
     def tally(self) -> Tally:
@@ -120,23 +131,25 @@ def load_records(
     variables = _variables(windowing, frames, outcome)
     found = dict(_by_variable(frames, variables, times.tally))
     timed = pl.concat([part.group_by("patient").agg(pl.col("time").max()) for part in frames])
+    if now is None and times.is_calendar:
+        now = _end_of_records([*frames, found.get(ADMISSION, _NONE)], len(ids), times.tally)
     del frames
     last_seen = np.full(len(ids), -NEVER)
     np.maximum.at(
         last_seen, timed["patient"].to_numpy(), timed["time"].fill_null(-NEVER).to_numpy()
     )
-    if now is None and times.is_calendar:
-        now = int(last_seen.max())
     stays = _stays(found, variables, times.tally)
     for name in found:
-        found[name], variables[name] = _placed(
+        found[name], variables[name] = placed(
             found[name], variables[name], name, stays, times.tally
         )
-    times.tally.findings += [
-        ("absent, though training had them", name, 0, "")
+    absent = [
+        name
         for name, it in variables.items()
-        if it.predictor and it.fixed is not None and it.kind != "flag" and name not in found
+        if it.predictor and it.fixed is not None and name not in found
+        if it.kind != "flag" or len(ids) >= _MANY_PATIENTS
     ]
+    times.tally.findings += [("absent, though training had them", it, 0, "") for it in absent]
     return Records(
         windowing.model_copy(update={"variables": variables, "other_codes": False}),
         found,
@@ -147,7 +160,28 @@ def load_records(
         at is not None,
         times,
         [each for _, each in given if isinstance(each, Path)],
+        absent,
     )
+
+
+def _end_of_records(frames: list[pl.DataFrame], patients: int, tally: Tally) -> int:
+    """The last time, or the last end among the admissions, which are the last of the `frames`.
+
+    A few mistyped dates would close every episode, so those long after all others do not count.
+    """
+    *records, admissions = frames
+    if "end" in admissions:
+        records.append(admissions.filter(pl.col("end") < NEVER).with_columns(time="end"))
+    latest = pl.concat(
+        [it.select("source", "row", "time").top_k(_LAST_RECORDS, by="time") for it in records]
+    )
+    latest = latest.drop_nulls().sort("time", descending=True).head(_LAST_RECORDS)
+    time, strays = latest["time"].to_numpy(), 0
+    if patients >= _MANY_PATIENTS and len(time) == _LAST_RECORDS:
+        usual = max(7 * DAY, time[_MOST_STRAYS] - time[-1])
+        strays = int(max(np.flatnonzero(-np.diff(time[: _MOST_STRAYS + 1]) > usual) + 1, default=0))
+    tally.count("long after all others: not taken as the records' end", "any", latest[:strays])
+    return int(time[strays]) if len(time) else -NEVER
 
 
 def _with_known(records: pl.DataFrame, times: Times) -> pl.DataFrame:
@@ -166,6 +200,8 @@ def _with_known(records: pl.DataFrame, times: Times) -> pl.DataFrame:
         stated = pl.when(pl.col("time").is_not_null()).then(at_latest("known").fill_null(NEVER))
         known = pl.max_horizontal(known, stated)
     ends = {"end": at_latest("end").clip(upper_bound=NEVER)} if "end" in records else {}
+    if "time_is_day" in records:
+        ends["day_ends"] = at_latest("time")
     records = records.with_columns(known=known, **ends).select(pl.exclude("^.*_is_day$"))
     return times.tally.without(
         records, pl.col("time").abs() == NEVER, "with an impossible time", "any"
@@ -281,107 +317,3 @@ def _stays(
             "under `variables` in a study file."
         )
     return staying.of_patients(first, discharges)
-
-
-def _placed(
-    records: pl.DataFrame, variable: Variable, name: str, stays: Stays, tally: Tally
-) -> tuple[pl.DataFrame, Variable]:
-    """Each record with the stay that it is in, without repeats, and in order."""
-    has_no_time = pl.col("time").is_null()
-    if "at_discharge" not in records:
-        records = records.with_columns(at_discharge=pl.lit(None, pl.Boolean))
-    is_undated = has_no_time & pl.col("at_discharge").is_null()
-    undated = records.select(is_undated.sum()).item()
-    if variable.fixed or (variable.fixed is None and undated == len(records)):
-        variable = variable.model_copy(update={"fixed": True})
-    else:  # it would count as known from the start
-        records = tally.without(records, is_undated, "without a time", name)
-        variable = variable.model_copy(update={"fixed": False})
-
-    timed = records.filter(~has_no_time)
-    in_stay = stays.holding(timed["patient"].to_numpy(), timed["time"].to_numpy())
-    timed = timed.with_columns(in_stay=pl.Series(in_stay, dtype=pl.Int32))
-    if timed["at_discharge"].any():
-        ends = pl.Series(np.where(in_stay >= 0, stays.end[in_stay], NEVER))
-        timed = timed.with_columns(known=pl.when("at_discharge").then(ends).otherwise("known"))
-    if len(timed) < len(records):
-        timed = pl.concat(
-            [timed, _at_stays_ends(records.filter(has_no_time), name, stays, tally)], how="diagonal"
-        )
-    records = timed.drop("at_discharge", "stay", strict=False)
-    if variable.predictor and variable.kind != "age" and not variable.reaches_back:
-        records = tally.without(records, pl.col("in_stay") < 0, "outside every stay", name)
-    if "has_end" in records:
-        records = _within_their_stays(records, name, stays, tally)
-    tally.count(
-        "with no time of becoming known: no row sees it",
-        name,
-        records.filter((pl.col("known") == NEVER) & variable.predictor),
-    )
-    return _without_repeats(records, variable, name, tally), variable
-
-
-def _at_stays_ends(records: pl.DataFrame, name: str, stays: Stays, tally: Tally) -> pl.DataFrame:
-    """Records without a time are of the stay that they name, or else of each of the patient's."""
-    if "stay" not in records or stays.labels.count() == 0:
-        records = records.with_columns(stay=pl.lit(None, pl.Categorical))
-    named, others = (
-        records.filter(it) for it in (pl.col("stay").is_not_null(), pl.col("stay").is_null())
-    )
-    placed = pl.concat(
-        [
-            named.join(stays.frame(), on=["patient", "stay"], how="left"),
-            others.join(stays.frame().drop("stay"), on="patient", how="left"),
-        ]
-    )
-    tally.refuse(
-        placed.filter(pl.col("at_discharge") & pl.struct("source", "row").is_duplicated()),
-        "it is known at discharge, but its patient has several stays. Name the `stay` column here "
-        "and in the admissions.",
-    )
-    placed = tally.without(placed, pl.col("in_stay").is_null(), "outside every stay", name)
-    known = pl.when("at_discharge").then("to").otherwise("from")
-    return placed.with_columns(time="from", known=known).drop("from", "to")
-
-
-def _within_their_stays(
-    records: pl.DataFrame, name: str, stays: Stays, tally: Tally
-) -> pl.DataFrame:
-    """An interval whose end is blank lasts as long as its stay."""
-    records = tally.without(
-        records, pl.col("end") < pl.col("time"), "ending before its start", name
-    )
-    in_stay = records["in_stay"].to_numpy()
-    latest = pl.Series(np.where(in_stay >= 0, stays.end[in_stay], records["time"].to_numpy()))
-    end = pl.when("has_end").then(pl.min_horizontal("end", latest)).otherwise("time")
-    return records.with_columns(end=end).drop("has_end")
-
-
-def _without_repeats(
-    records: pl.DataFrame, variable: Variable, name: str, tally: Tally
-) -> pl.DataFrame:
-    """Sorted by their contents too, so that the order of a file's rows changes nothing."""
-    value = {"category": ["text"], "flag": ["end"] * ("end" in records)}.get(
-        variable.kind or "", ["number"]
-    )
-    records = records.sort("patient", "time", *value, "known", "source", "row")
-
-    def as_before(*columns: str) -> pl.Expr:
-        return pl.all_horizontal(pl.col(it).eq_missing(pl.col(it).shift()) for it in columns)
-
-    same_code = ["code"] * (
-        variable.kind == "flag" or (variable.kind == "category" and not variable.predictor)
-    )
-    records = tally.without(
-        records, as_before("patient", "time", *value, *same_code), "repeated", name
-    )
-    if variable.kind != "flag" and (variable.predictor or variable.fixed):
-        differing = records.filter(as_before("patient", "time"))
-        if variable.fixed:
-            tally.refuse(
-                differing, "{name} has no time, and another value for the same stay.", name=name
-            )
-        tally.count("with another value at the same time: both kept", name, differing)
-    if (records["known"] == records["time"]).all():
-        return records
-    return records.sort("patient", "known", maintain_order=True)

@@ -1,16 +1,19 @@
 """What a study file says about its records: where they are, what they mean, and the windows."""
 
 import re
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import available_timezones
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
+from models.clinical import clabsi
 from models.settings import Section
 
 SECONDS_IN = {"s": 1, "min": 60, "h": 3600, "d": 86400, "y": 31_557_600}
 HOUR, DAY = SECONDS_IN["h"], SECONDS_IN["d"]
+ADMISSION, DISCHARGE, DEATH = "admission", "discharge", "death"
 MOST_HOURS = 72  # that get columns of their own
 
 _DURATION = re.compile(r"(\d{1,7}(?:\.\d+)?) ?(s|min|h|d|y)(?:econd|ute|our|r|ay|ear)?s?")
@@ -56,6 +59,7 @@ def _as_list(given: Any) -> Any:
     return [given] if isinstance(given, str | int | float) else given
 
 
+Moment = str | float | date
 Duration = Annotated[str, AfterValidator(_a_duration)]
 Texts = Annotated[tuple[str, ...], BeforeValidator(_as_list)]
 Summary = Literal[
@@ -196,13 +200,13 @@ class Infection(_Section):
     """The rules that make a positive blood culture a central line infection."""
 
     after_admission: Duration = "48h"
-    no_growth: Texts = ()
-    commensals: Texts = ()
+    no_growth: Texts = clabsi.NO_GROWTH
+    commensals: Texts = clabsi.COMMENSALS
     commensals_within: Duration = "3d"
     repeat_within: Duration = "14d"
     secondary_before: Duration = "14d"
     secondary_after: Duration = "3d"
-    intestinal: Texts = ()
+    intestinal: Texts = clabsi.INTESTINAL
     neutropenia_below: float = 0.5
     neutropenia_within: Duration = "3d"
 

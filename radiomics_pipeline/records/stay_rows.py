@@ -45,9 +45,14 @@ def ineligible(records: Records, rows: Rows) -> dict[str, np.ndarray]:
     """The rows that fail each rule, by what was known at their time. That of age is the last."""
     rules, variables = records.windowing.eligibility, records.windowing.variables
     age = next(name for name in variables if parts_of(name) == ("age",))
+
+    def exists(name: str) -> bool:
+        """Here, or in training."""
+        return name in variables and variables[name].fixed is not None
+
     needs = [[it] for it in (*rules.all_of, *[age] * bool(rules.least_age))] + [list(rules.any_of)]
     for names in filter(None, needs):
-        if not any(map(records.has, names)):
+        if not any(map(exists, names)):
             raise InputError(
                 f"`eligibility` asks for {' or '.join(names)}, of which there are no records. Give "
                 "its `codes` under `variables`, or change the rule."
@@ -61,7 +66,7 @@ def ineligible(records: Records, rows: Rows) -> dict[str, np.ndarray]:
         found[f"Without all of {listed(rules.all_of, 5)}"] = ~np.all(
             [*map(has, rules.all_of)], axis=0
         )
-    if any_of := list(filter(records.has, rules.any_of)):
+    if any_of := list(filter(exists, rules.any_of)):
         found[f"Without any of {listed(any_of, 3)}"] = ~np.any([*map(has, any_of)], axis=0)
     if rules.least_age:
         years = summarised(records, age, window_of(records, age, rows), "age", rows)

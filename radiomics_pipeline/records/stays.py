@@ -35,12 +35,14 @@ class Stays:
 
     def holding(self, patient: np.ndarray, time: np.ndarray) -> np.ndarray:
         """Each moment's stay, or -1. Where one ends as the next starts, it is the earlier."""
-        moments = keys(patient, time)
+        return self.first_within(patient, time, time)
+
+    def first_within(self, patient: np.ndarray, since: np.ndarray, until: np.ndarray) -> np.ndarray:
+        """The first stay that each span of time touches, or -1."""
+        moments = keys(patient, since)
         stay = np.searchsorted(keys(self.patient, self.end), moments).clip(max=len(self.end) - 1)
-        inside = (
-            (self.patient[stay] == patient) & (self.start[stay] <= time) & (time <= self.end[stay])
-        )
-        return np.where(inside, stay, -1)
+        touches = (self.start[stay] <= until) & (since <= self.end[stay])
+        return np.where(touches & (self.patient[stay] == patient), stay, -1)
 
     def frame(self) -> pl.DataFrame:
         columns = {"patient": self.patient, "stay": self.labels, "from": self.start, "to": self.end}

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from radiomics_pipeline.errors import InputError
 from radiomics_pipeline.inputs.settings_files import read_settings, validated
 from radiomics_pipeline.inputs.study import STUDY_SUFFIXES, CohortLike, Holdout, Study
 from radiomics_pipeline.records.settings import Source, Windowing
@@ -109,12 +108,3 @@ def dated(test: Holdout, starts: pd.Series) -> Holdout:
         return Holdout(share=test.latest)
     first_day: Any = pd.Timestamp(np.sort(starts.to_numpy())[int(len(starts) * (1 - test.latest))])
     return Holdout(since={"start": first_day.date()})
-
-
-def refuse_landmark_options(**options: object) -> None:
-    if given := [
-        name for name, value in options.items() if value is not None and value is not False
-    ]:
-        raise InputError(
-            f"--{given[0].replace('_', '-')} is for a model by landmarks, and this is none."
-        )

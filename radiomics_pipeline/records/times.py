@@ -127,15 +127,19 @@ class Times:
         return _plain(numbers * _UNITS[self.clock.unit or "seconds"])
 
     def _parsed(self, cells: pl.DataFrame, column: str) -> pl.DataFrame:
-        plain = {"offset": pl.lit(None, pl.Int64), "is_day": pl.lit(False)}
-        if form := self.clock.format:
-            plain["is_day"] = pl.lit(not any(it in form for it in ("%H", "%I", "%T", "%R")))
-        for each in [form] if form else _USUAL:
-            found = cells.with_columns(stamp=_as_stamp(pl.col("cell"), each), **plain)
+        form, fewest = self.clock.format, cells
+        for each in (form, *_USUAL, "%Y-%m-%d %H:%M", "%Y-%m-%d") if form else _USUAL:
+            found = cells.with_columns(
+                stamp=_as_stamp(pl.col("cell"), each),
+                offset=pl.lit(None, pl.Int64),
+                is_day=not any(it in each for it in ("%H", "%I", "%T", "%R")),
+            )
             unread = found.filter(pl.col("stamp").is_null() & pl.col("cell").is_not_null())
             # A year of two digits would fit too.
-            if unread.is_empty() and (form or not (found["stamp"].dt.year() < 1000).any()):
+            if unread.is_empty() and (each == form or not (found["stamp"].dt.year() < 1000).any()):
                 return found
+            fewest = min(fewest, unread, key=len) if len(unread) else fewest
+        unread = fewest
         if not form:
             found = cells.join(
                 self._in_any_form(cells, column), on="cell", how="left", maintain_order="left"
@@ -182,6 +186,9 @@ class Times:
 
     def _of_stamps(self, cells: pl.DataFrame, column: str) -> pl.DataFrame:
         stamp, is_local = pl.col("stamp"), pl.col("offset").is_null()
+        # Databases and spreadsheets write a date as its midnight.
+        if cells.select((stamp.dt.epoch("s") % DAY == 0).all()).item():
+            cells = cells.with_columns(is_day=stamp.is_not_null())
         places = cells.select("source", "row", "cell", "offset", "is_day")
         # A date alone is of whatever zone the other times have.
         self._note(_LOCAL, places.filter(is_local & (~pl.col("is_day") | (not self.is_calendar))))

@@ -97,6 +97,12 @@ def cleaned(
         ).fill_null(False)
     )
     if records["number"].has_nulls():
+        if variable.kind == "age":
+            tally.refuse(
+                records.filter(pl.col("text").str.contains(r"^\d+[-./]\w+[-./]\d+")).head(1),
+                "a date of birth is a record's time, not its value. Add an entry to `records` with "
+                "this `path`, `name: birth` and `time: COLUMN`.",
+            )
         is_blank = (
             pl.col("text")
             .str.to_lowercase()

@@ -84,6 +84,12 @@ LOW = [(80, "neutrophils", 0.2), (110, "neutrophils", 0.3)]
         ([(100, "blood_culture", AUREUS)], 100),
         ([(100, "culture//Blood culture", AUREUS)], 100),
         ([(100, "culture//Blood culture", None), (101, "blood_culture", "No growth")], None),
+        *(
+            ([(100, "blood_culture", it)], None)
+            for it in ("NGTD", "Culture negative", "No organisms isolated", "Contaminant")
+        ),
+        ([(100, "blood_culture", "Nocardia isolated")], 100),
+        ([(100, "blood_culture", "Gram negative rods")], 100),
         ([(47, "blood_culture", AUREUS)], None),
         ([(47, "blood_culture", AUREUS), (100, "blood_culture", AUREUS)], None),
         ([(47, "blood_culture", AUREUS), (100, "blood_culture", COLI)], 100),
@@ -129,6 +135,8 @@ CODE = (600, "diagnosis//I26.99")
         ([(600, "DIAGNOSIS//ICD//9//41519"), (30, "procedure//38.7")], "1"),
         ([CODE, (30, "drug//Heparin//IV", "25,000")], "1"),
         ([CODE, (30, "drug//Alteplase", 100)], "1"),
+        ([CODE, (30, "Heparin IV infusion")], "1"),
+        ([CODE, (30, "Heparin, preservative free", 5000)], "0"),
         ([CODE], "0"),
         ([(30, "drug//Enoxaparin", 80)], "0"),
         ([CODE, (30, "drug//Enoxaparin", 40)], "0"),

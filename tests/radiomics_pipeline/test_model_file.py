@@ -86,3 +86,14 @@ def test_format_3_still_opens_and_gives_its_risks(learner):
         pd.read_csv(folder / "cases.csv")[learner], abs=1e-6
     )
     assert resolve_study(folder / "study.yaml")[0].learner.imputer == "forest"
+
+
+@pytest.mark.parametrize("recipe", ["clabsi", "pulmonary-embolism"])
+def test_format_4_still_opens_and_gives_its_risks(recipe):
+    """Simulated records, by landmarks and by stays. Never regenerate them."""
+    folder = FORMAT_1.with_name("format_4") / recipe
+    found = predict(folder / "model.zip", folder / "records.csv", all_days=recipe == "clabsi")
+    assert found["risk"].tolist() == pytest.approx(
+        pd.read_csv(folder / "risks.csv")["risk"], abs=1e-6
+    )
+    assert resolve_study(folder / "study.yaml")[0].windows == load_model(folder).windowing.windows

@@ -97,9 +97,7 @@ def test_nothing_after_a_landmark_changes_its_features_or_risk(lines, seed, shar
     def scored(table):
         study = like_training(resolve_study(table)[0], model.windowing, table)
         features = read_landmarks(study, table, labelled=False)[0].features
-        return pd.concat(
-            [features, predict(model, table, all_days=True).drop(columns="landmark")], axis=1
-        )
+        return features.join(predict(model, table, all_days=True).filter(regex="^(time|risk|shap)"))
 
     before = scored(records)
     row = int(share * (len(before) - 1))
@@ -140,6 +138,27 @@ def test_the_days_alert_list_is_that_of_the_whole_history(lines):
     )
     current = tested.reset_index().query("'2019-05-31 08:00' < time <= '2019-06-01 08:00'")
     assert set(alerts["ID"]) <= set(current["ID"])
+
+
+def test_a_mistyped_year_does_not_empty_the_alert_list(lines):
+    records = pd.read_parquet(lines[1] / "records.parquet").query("time < '2019-06-01'")
+    slip = records[-1:].assign(time=pd.Timestamp("2091-05-30 10:00"))
+    alerts = predict(lines[0].model, records)
+    assert len(alerts) > 2
+    pd.testing.assert_frame_equal(predict(lines[0].model, pd.concat([records, slip])), alerts)
+    lacking = predict(lines[0].model, records[records["variable"] != "crp"])
+    assert lacking["message"].str.contains("no record at all is of crp").all()
+
+
+def test_one_stay_is_scored_as_soon_as_it_is_due(stays):
+    run, folder = stays
+    tested = run.test_predictions.iloc[0]
+    due = extract(folder / "study.yaml").set_index("ID").loc[tested["ID"]]
+    records = pd.read_parquet(folder / "records.parquet")
+    own = records[(records["patient"] == due["patient"]) & (records["time"] < due["time"])]
+    assert predict(run.model, own, at=str(due["time"]))["risk"].item() == pytest.approx(
+        tested["risk"]
+    )
 
 
 def test_what_moved_a_risk_adds_up_to_its_change(lines):

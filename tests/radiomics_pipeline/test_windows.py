@@ -9,7 +9,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from radiomics_pipeline import InputError, extract
+from radiomics_pipeline import InputError, extract, train
 from radiomics_pipeline.inputs.resolution import resolve_study
 from radiomics_pipeline.records.stay_cohort import records_of
 
@@ -83,12 +83,14 @@ def test_every_summary_is_that_of_a_plain_loop(tmp_path_factory, rows, lookback)
             expected |= dict(
                 zip(SUMMARIES[2:7], seen.agg(["min", "max", "mean", "std", "sum"]), strict=True)
             )
+            sampled = {t + delay: t for who, t, delay, _ in rows if who == row["patient"]}
+            in_turn = seen.rename(sampled).sort_index()
             expected |= {
-                "first": seen.iloc[0],
-                "last": seen.iloc[-1],
+                "first": in_turn.iloc[0],
+                "last": in_turn.iloc[-1],
                 "since": row["time"] - seen.index[-1],
             }
-            expected["change"] = seen.iloc[-1] - seen.iloc[0] if len(seen) > 1 else np.nan
+            expected["change"] = in_turn.iloc[-1] - in_turn.iloc[0] if len(seen) > 1 else np.nan
         assert {it: row[f"x_{it}"] for it in SUMMARIES} == pytest.approx(
             expected, nan_ok=True, rel=1e-6
         )
@@ -267,3 +269,77 @@ def test_a_diagnosis_is_unseen_until_its_stay_ends_and_a_date_until_its_day_does
         extract(study(records=sources, variables=variables, windows={"after": "40h"}))["surgery"][0]
         == 1
     )
+
+
+STAY = "patient,stay,time,end\na,s1,2021-01-01 08:00,2021-01-09 08:00"
+
+
+@pytest.fixture
+def beside_a_stay(study, tmp_path):
+    def written(text, source=None, **settings):
+        (tmp_path / "stays.csv").write_text(STAY)
+        stays = {"path": "stays.csv", "name": "admission"}
+        others = {"path": "records.csv"} | (source or {})
+        return study(text, records={"stays": stays, "others": others}, **settings)
+
+    return written
+
+
+def test_a_wide_predictor_must_say_when_it_was_known(beside_a_stay):
+    text, wide = "patient,weight,died\na,70,1", {"wide": ["weight", "died"]}
+    with pytest.raises(InputError, match=r"row 2: weight has no time.*known: admission"):
+        extract(beside_a_stay(text, wide, outcome="died"))
+    row = extract(beside_a_stay(text, wide | {"known": "admission"}, outcome="died")).iloc[0]
+    assert (row["weight"], row["died"], row["exclude"]) == (70, "1", "")
+    row = extract(beside_a_stay(text, {"wide": "died", "known": "discharge"}, outcome="died")).iloc[
+        0
+    ]
+    assert (row["died"], row["exclude"]) == ("1", "")
+
+
+@pytest.mark.parametrize(
+    ("line", "died"),
+    [("a,,2021-01-09 08:10", "1"), ("a,s1,2021-01-09 08:10", "1"), ("a,s1,2021-06-09 08:10", "0")],
+)
+def test_a_death_entered_just_after_discharge_is_in_the_stay(line, died, beside_a_stay):
+    path = beside_a_stay(f"patient,stay,time\n{line}", {"name": "death"}, outcome="death")
+    assert extract(path)["death"][0] == died
+
+
+def test_a_diagnosis_coded_later_is_of_the_stay_that_it_names(beside_a_stay):
+    text = "patient,stay,time,code\na,s1,2021-01-30 10:00,I10; I26.99\na,,2021-01-05 10:00,drug"
+    variables = {"clot_code": {"codes": "I26*"}, "clot_treatment": {"codes": "drug"}}
+    assert extract(beside_a_stay(text, outcome="clot", variables=variables))["clot"][0] == "1"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "patient,time,end,variable\na,2020-12-20 10:00,2021-01-03 10:00,line",
+        "patient,time,variable\na,2021-01-01,line",
+        "patient,known,variable\na,2021-01-01 09:00,line",
+    ],
+)
+def test_a_record_that_reaches_into_a_stay_is_in_it(text, beside_a_stay):
+    assert extract(beside_a_stay(text))["line"][0] == 1
+
+
+def test_a_column_of_midnights_is_of_dates(beside_a_stay):
+    text = "a,2021-01-02 00:00:00,surgery,"
+    assert extract(beside_a_stay(text))["surgery"][0] == 0
+    assert extract(beside_a_stay(text, windows={"after": "40h"}))["surgery"][0] == 1
+
+
+def test_a_stated_format_leaves_iso_files_readable(beside_a_stay):
+    path = beside_a_stay("a,02/01/2021 07:00,pulse,80", clock={"format": "%d/%m/%Y %H:%M"})
+    assert extract(path)["pulse_last"][0] == 80
+
+
+def test_a_birth_date_as_a_value_and_records_as_a_cohort_get_advice(beside_a_stay, tmp_path):
+    with pytest.raises(InputError, match="name: birth"):
+        extract(
+            beside_a_stay("patient,birth\na,1950-01-01", {"wide": "birth", "known": "admission"})
+        )
+    (tmp_path / "long.csv").write_text(HEADER + CLEAN)
+    with pytest.raises(InputError, match="looks like time-stamped records"):
+        train(tmp_path / "long.csv", outcome="death")
