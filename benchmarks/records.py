@@ -28,8 +28,8 @@ arguments <- commandArgs(TRUE)
 shape <- as.integer(arguments[2:3])
 table <- matrix(readBin(arguments[1], "double", prod(shape)), shape[1], byrow = TRUE)
 x <- table[, -(1:4)]
-for (clustered in c(FALSE, shape[1] < 1e5)) {  # its clustered variance is too slow for more
-  if (exists("fit") && !clustered) { cat("nan ", file = stderr()); next }
+for (clustered in c(FALSE, TRUE)) {
+  if (clustered && shape[1] > 1e5) { cat("nan ", file = stderr()); next }  # too slow to wait for
   seconds <- system.time(for (cause in 3:1) fit <- coxph(
     Surv(table[, 1], table[, 2], table[, 3] == cause) ~ x, ties = "breslow", timefix = FALSE,
     cluster = if (clustered) table[, 4]))[["elapsed"]]

@@ -116,6 +116,7 @@ def _from_rows(name: str, rows: list[list[str]], *, decimal_comma: bool = False)
     if not filled:
         raise InputError(f"{name}: the file holds no table.")
     widths = [sum(map(bool, row)) for _, row in filled[:_HEADER_SEARCH_ROWS]]
+    widths[0] += all(filled[0][1][1:]) and not filled[0][1][0]  # pandas and R name no index
     # Titles, export details and group names fill few cells; a header may leave one or two blank.
     start = next(index for index, width in enumerate(widths) if width > 0.7 * max(widths))
     (header_number, header), body = filled[start], filled[start + 1 :]
