@@ -382,7 +382,8 @@ def test_risks_are_the_true_ones_and_only_an_injected_drift_is_found(drift, tmp_
         truth.to_pandas(), on=["patient", "landmark"], suffixes=("", "_true")
     )
     assert len(both) == len(run.predictions)
-    assert both["outcome"].mean() == pytest.approx(both["risk_true"].mean(), rel=0.1)
+    surplus = (both["outcome"] - both["risk_true"]).groupby(both["patient"]).sum()
+    assert abs(surplus.sum()) < 3 * np.linalg.norm(surplus.to_numpy(float))  # standard errors
     fifths = both.groupby(pd.qcut(both["risk"], 5))[["risk", "risk_true"]].mean()
     assert fifths["risk"].tolist() == pytest.approx(fifths["risk_true"].tolist(), rel=0.25)
 
