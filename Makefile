@@ -4,7 +4,7 @@ PEER_PYTHON ?= python3.12
 BIN := .venv/bin
 ORACLE := .venv-oracle
 
-.PHONY: demo test slow-test lint oracle benchmark constraints clean
+.PHONY: demo test slow-test lint oracle installs benchmark constraints clean
 
 demo: .venv/.installed
 	$(BIN)/radpipe demo -o radpipe-demo
@@ -25,11 +25,15 @@ lint: .venv/.dev-installed
 oracle: .venv/.dev-installed $(ORACLE)/.installed
 	$(BIN)/pytest -m oracle
 
+installs: .venv/.dev-installed
+	for version in 3.11 3.12 3.13; do for source in wheel git; do \
+		.ci/install python$$version $$source || exit; done; done
+	.ci/install python3.11 lowest
+
 benchmark: .venv/.dev-installed $(ORACLE)/.installed .venv-peer/.installed
 	$(BIN)/python -m benchmarks $(ONLY)
 
 constraints: .venv/.dev-installed
-	$(BIN)/pip install --quiet uv
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet -o constraints.txt
 

@@ -8,6 +8,7 @@ import loky
 from benchmarks import (
     batches,
     checks,
+    doors,
     extraction,
     learning,
     peer,
@@ -26,6 +27,8 @@ BENCHMARKS = {
     "peer": peer.against_pictologics,
     "memory": volumes.memory_of_a_large_ct,
     "extract": extraction.whole_command,
+    "doors": doors.usual_and_one,
+    "doors-large": doors.large,
     "batches": batches.growth_reruns_and_cores,
     "check": checks.alarms,
     "start": start_up.first_run_and_help,

@@ -1,4 +1,4 @@
-"""pyradiomics on a cohort of PNG files, in its own environment: COHORT PARAMS OUTPUT JOBS.
+"""pyradiomics on a cohort of PNG or DICOM files, in its environment: COHORT PARAMS OUTPUT JOBS.
 
 Its own command line cannot read RGBA pictures, so Pillow converts them, in the workers.
 """
@@ -24,7 +24,14 @@ def extractor():
     return RadiomicsFeatureExtractor(PARAMS)
 
 
-def measure(row):
+def from_dicom(row):
+    image, label = (sitk.ReadImage(str(Path(COHORT).parent / row[it])) for it in ("Image", "Mask"))
+    image, label = (it[:, :, 0] if it.GetDimension() == 3 else it for it in (image, label))
+    label.CopyInformation(image)
+    return image, label
+
+
+def from_png(row):
     pixels, mask = (
         np.asarray(Image.open(Path(COHORT).parent / row[column]).convert("L"))
         for column in ("Image", "Mask")
@@ -32,7 +39,12 @@ def measure(row):
     image, label = sitk.GetImageFromArray(pixels), sitk.GetImageFromArray((mask > 0).view(np.uint8))
     image.SetSpacing([float(row["spacing"])] * 2)
     label.CopyInformation(image)
-    return row | extractor().execute(image, label)
+    return image, label
+
+
+def measure(row):
+    read = from_dicom if row["Image"].endswith(".dcm") else from_png
+    return row | extractor().execute(*read(row))
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ from models.statistics.metrics import auc
 from models.validation import Mapper, outer_folds, try_on
 from selection.agreement import AgreementFilter
 from selection.folds import patient_codes
-from selection.lasso import SCORE
+from selection.linear import SCORE
 from selection.stability import StabilityFilter
 
 RIGHT = "Every step inside the folds"

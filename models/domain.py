@@ -5,7 +5,6 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from sklearn.covariance import ledoit_wolf
 
 from selection.folds import patient_folds
 from selection.linear import moments, standardise
@@ -47,6 +46,8 @@ class Domain:
 
 
 def _ellipsoid(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    from sklearn.covariance import ledoit_wolf  # which scoring need not wait for
+
     means, scales = moments(values)
     variances, axes = np.linalg.eigh(ledoit_wolf(standardise(values, means, scales))[0])
     return means, axes / np.sqrt(variances.clip(1e-3)) / scales[:, None]

@@ -1,7 +1,6 @@
 """missForestPredict (Albu et al.): forests that fill gaps, also in rows that come later."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,60 +9,13 @@ from numpy.typing import ArrayLike
 from sklearn.base import OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from models.forest import Bins, Forest, grow_forest
+from models.forests.growing import Bins, grow_forest
+from models.imputation import Imputation, Step, started
 from models.predictors import typical
 from selection.base import AllowsMissing
 
 _DEPTH, _LEAF = 10, 5
 _NEARLY_ALL = 0.97
-
-
-@dataclass(frozen=True)
-class Step:
-    """The forest that predicts one column from the others."""
-
-    column: int
-    forest: Forest
-
-    def fill(self, rows: np.ndarray, gaps: np.ndarray, is_category: bool) -> None:
-        found = self.forest(rows[gaps])
-        rows[gaps, self.column] = found.argmax(axis=1) if is_category else found[:, 0]
-
-
-@dataclass(frozen=True)
-class Imputation:
-    """Gaps get the `starts`, and then each sweep's forests in turn. Rows do not interact.
-
-    A column that training found `complete`, or any if no sweep helped, may have one forest, which
-    goes before every sweep.
-    """
-
-    names: tuple[str, ...]
-    categorical: tuple[bool, ...]
-    starts: tuple[float, ...]
-    complete: tuple[Step, ...]
-    sweeps: tuple[tuple[Step, ...], ...]
-
-    def __post_init__(self) -> None:
-        for step in (*self.complete, *(it for sweep in self.sweeps for it in sweep)):
-            step.forest.check(len(self.starts))
-
-    def __call__(self, columns: np.ndarray, carried: np.ndarray | None = None) -> np.ndarray:
-        """`carried` are the columns with earlier values in their gaps, to start from instead."""
-        gaps = np.isnan(columns)
-        rows, has_gaps = _started(columns, carried, self.starts), gaps.any(axis=0)
-        for sweep in self.sweeps or [()]:
-            for step in (*self.complete, *sweep):
-                if has_gaps[step.column]:
-                    step.fill(rows, gaps[:, step.column], self.categorical[step.column])
-        return rows
-
-
-def _started(
-    columns: np.ndarray, carried: np.ndarray | None, starts: tuple[float, ...]
-) -> np.ndarray:
-    known = columns if carried is None else carried
-    return np.where(np.isnan(known), np.array(starts, columns.dtype), known)
 
 
 class _Scored(NamedTuple):
@@ -107,7 +59,7 @@ class ForestImputer(OneToOneFeatureMixin, TransformerMixin, AllowsMissing):
             typical(it, True) if kind else mean
             for it, kind, mean in zip(columns.T, kinds, means, strict=True)
         )
-        rows, bins, shares = _started(columns, carried, starts), Bins(columns), gaps.mean(axis=0)
+        rows, bins, shares = started(columns, carried, starts), Bins(columns), gaps.mean(axis=0)
         order = [it for it in np.argsort(shares, kind="stable").tolist() if np.ptp(rows[:, it]) > 0]
         seeds = np.random.default_rng(self.random_state)
 

@@ -19,7 +19,8 @@ from models.supplied_selector import SuppliedSelector, seeded
 from selection.agreement import AgreementFilter
 from selection.boruta import BorutaSelector
 from selection.combat import ComBat
-from selection.lasso import SCORE, LassoScore
+from selection.lasso import LassoScore
+from selection.linear import SCORE
 from selection.moderated_t import ModeratedTTest
 from selection.mrmr import MRMRSelector
 from selection.score import RadiomicsScore

@@ -1,13 +1,14 @@
 """Low, intermediate and high risk."""
 
 import numpy as np
-from sklearn.cluster import KMeans
 
 GROUPS = ("low", "intermediate", "high")
 
 
 def choose_cutoffs(risks: np.ndarray) -> tuple[float, float]:
     """The borders of three K-means clusters. Equal risks all count as intermediate."""
+    from sklearn.cluster import KMeans  # which scoring need not wait for
+
     distinct = np.unique(risks.round(6))
     if len(distinct) < len(GROUPS):
         return 0.0, 1.0

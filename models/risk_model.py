@@ -2,25 +2,26 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Annotated, Self
+from typing import TYPE_CHECKING, Annotated, Self
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 from scipy.special import expit, logit
-from sklearn.pipeline import Pipeline
 
 from models.black_box import BlackBox
 from models.calibration import prevalence_shift
 from models.dataset import BATCH
-from models.imputer import Imputation
+from models.imputation import Imputation
 from models.predictors import Predictor
 from models.risk_groups import group_of
 from models.settings import RiskSettings
 from models.trees import Trees, log_odds_of
 from selection.combat import Harmonisation
-from selection.lasso import SCORE
-from selection.linear import Formula
+from selection.linear import SCORE, Formula
+
+if TYPE_CHECKING:
+    from sklearn.pipeline import Pipeline
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class RiskModel:
             raise ValueError("it imputes other columns than its predictors")
 
     @classmethod
-    def of(cls, pipeline: Pipeline) -> Self:
+    def of(cls, pipeline: "Pipeline") -> Self:
         branches, model = pipeline["predictors"].named_transformers_, pipeline["model"]
         names = model.feature_names_in_[model.order_].tolist()
         clinical = branches["clinical"].predictors_ if "clinical" in branches else []

@@ -14,7 +14,7 @@ from models.pipeline import Fitted, fit_learner, fit_pipeline
 from models.resampling import sampler_for
 from models.search import Search
 from models.settings import LearnerSettings, Recipe
-from selection.lasso import SCORE
+from selection.linear import SCORE
 
 CLINICAL, RADIOMICS = "Clinical only", "Radiomics only"
 SIZE, ACQUISITION = "Size only", "Acquisition only"

@@ -20,8 +20,7 @@ from models.settings import Recipe, RiskSettings
 from models.statistics.metrics import area
 from models.statistics.sample import Sample, weights_for
 from selection.folds import centre_folds, patient_folds
-from selection.lasso import SCORE
-from selection.linear import Formula
+from selection.linear import SCORE, Formula
 
 Mapper = Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]]
 

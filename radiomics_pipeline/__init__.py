@@ -1,6 +1,8 @@
 """Ultrasound radiomics, from images to a validated model and a SHAP report for each patient."""
 
 from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 __version__ = "0.4.0"
@@ -48,6 +50,21 @@ _HOMES = {
     "logger": "console",
     **dict.fromkeys(("getFeatureClasses", "getImageTypes", "setVerbosity"), "featureextractor"),
 }
+
+
+def _refuse_shadows() -> None:
+    """Our other packages have names that users give to their own modules."""
+    for name in ("imaging", "selection", "models"):
+        spec = find_spec(name)
+        found = spec and (spec.origin or next(iter(spec.submodule_search_locations or ()), None))
+        if found and Path(found).resolve().parents[1:2] != Path(__file__).resolve().parents[1:2]:
+            raise ImportError(
+                f"{found} shadows radpipe's own `{name}` package. Rename it, or start Python in "
+                "another folder. The `radpipe` command works in any folder."
+            )
+
+
+_refuse_shadows()
 
 
 def __getattr__(name: str) -> Any:

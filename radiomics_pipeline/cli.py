@@ -1,21 +1,16 @@
 """The `radpipe` command. Anything heavy is imported only once a command runs."""
 
-import logging
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 from typer import Argument, Option
 
 import radiomics_pipeline as api
-
-if TYPE_CHECKING:
-    import pandas as pd
+from radiomics_pipeline.terminal import call, exit_status, explaining_errors
 
 app = typer.Typer(
     help="Ultrasound radiomics: from images to a validated model and a report for each patient.",
@@ -114,7 +109,7 @@ def demo(
     output: OutputFolder = Path("radpipe-demo"), recipe: Recipe = None, jobs: Jobs = None
 ) -> None:
     """Simulate a cohort, then train on it and write its patients' pages."""
-    _call("demo", locals())
+    call("demo", locals())
 
 
 @app.command()
@@ -127,7 +122,7 @@ def init(
     mask_pattern: MaskPattern = None,
 ) -> None:
     """Write a commented study file to start from."""
-    _call("init", locals())
+    call("init", locals())
 
 
 @app.command()
@@ -147,8 +142,8 @@ def check(
     cluster: Cluster = None,
 ) -> None:
     """Find every problem in the inputs at once, before any long work."""
-    findings = _call("check", locals())
-    raise typer.Exit(max(_exit_status(findings.cases), bool(findings.problems)))
+    findings = call("check", locals())
+    raise typer.Exit(max(exit_status(findings.cases), bool(findings.problems)))
 
 
 @app.command()
@@ -224,9 +219,9 @@ def extract(
         arguments["format"] = suffix[1:]
     set_verbosity(10 * (6 - verbosity))
     if log_file is not None:
-        with _explaining_errors():
+        with explaining_errors():
             log_to(log_file, logging_level)
-    raise typer.Exit(_exit_status(_call("extract", arguments)))
+    raise typer.Exit(exit_status(call("extract", arguments)))
 
 
 @app.command()
@@ -282,9 +277,9 @@ def train(
     cache: Cache = None,
 ) -> None:
     """Fit and cross-validate a model, and write a run folder with its report."""
-    run = _call("train", locals())
+    run = call("train", locals())
     raise typer.Exit(
-        max((_exit_status(it.features) for it in getattr(run, "cohorts", ())), default=0)
+        max((exit_status(it.features) for it in getattr(run, "cohorts", ())), default=0)
     )
 
 
@@ -316,7 +311,7 @@ def evaluate(
     cache: Cache = None,
 ) -> None:
     """Validate a frozen model on a new cohort, and show how that cohort differs."""
-    raise typer.Exit(_exit_status(_call("evaluate", locals()).features))
+    raise typer.Exit(exit_status(call("evaluate", locals()).features))
 
 
 @app.command()
@@ -341,7 +336,7 @@ def audit(
     cache: Cache = None,
 ) -> None:
     """Show how much the leaky orders of steps in the literature would inflate the AUC."""
-    raise typer.Exit(int(_call("audit", locals()).attrs["failed"] > 0))
+    raise typer.Exit(int(call("audit", locals()).attrs["failed"] > 0))
 
 
 @app.command()
@@ -364,7 +359,7 @@ def predict(
     cache: Cache = None,
 ) -> None:
     """Write each case's risk, risk group and SHAP values."""
-    raise typer.Exit(_exit_status(_call("predict", locals())))
+    raise typer.Exit(exit_status(call("predict", locals())))
 
 
 @app.command()
@@ -382,7 +377,7 @@ def report(
     cluster: Cluster = None,
 ) -> None:
     """Write a page for each patient that shows the risk and explains it."""
-    raise typer.Exit(_exit_status(_call("report", locals())))
+    raise typer.Exit(exit_status(call("report", locals())))
 
 
 def main() -> None:
@@ -397,39 +392,3 @@ def _with_bare_verbosity(arguments: list[str]) -> list[str]:
         "--verbosity=4" if word in ("-v", "--verbosity") and not following.isdigit() else word
         for word, following in zip(arguments, [*arguments[1:], ""], strict=False)
     ]
-
-
-def _call(name: str, arguments: dict[str, Any]) -> Any:
-    """Call the function of the same name, whose parameters are the command's."""
-    from radiomics_pipeline.batch.pools import spare_the_collector
-
-    spare_the_collector()
-    with _explaining_errors():
-        return getattr(api, name)(**arguments)
-
-
-@contextmanager
-def _explaining_errors() -> Iterator[None]:
-    from radiomics_pipeline.console import say
-
-    try:
-        yield
-    except (api.InputError, OSError) as error:
-        file = getattr(error, "filename", None)
-        say(
-            f"Error: {file}: {error.strerror}."
-            if file and isinstance(error, OSError)
-            else f"Error: {error}",
-            logging.CRITICAL,
-        )
-        raise typer.Exit(2) from None
-    except KeyboardInterrupt:
-        say("Stopped. The same command carries on from the cases that are in the cache.")
-        raise typer.Exit(130) from None
-
-
-def _exit_status(table: "pd.DataFrame") -> int:
-    if "status" not in table or table.empty:  # of records, where no row fails alone
-        return 0
-    failed = table["status"] == "failed"
-    return 2 if failed.all() else int(failed.any())

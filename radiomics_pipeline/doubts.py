@@ -7,7 +7,7 @@ from models.dataset import BATCH
 from models.predictors import Predictor
 from models.risk_model import RiskModel
 from radiomics_pipeline.errors import listed
-from radiomics_pipeline.model_file import Model
+from radiomics_pipeline.model import Model
 from radiomics_pipeline.reports.wording import percent, predictor_name
 
 _WIDE_SWING = 0.25  # of the risk

@@ -18,7 +18,7 @@ from radiomics_pipeline.batch.workers import Workers
 from radiomics_pipeline.errors import InputError
 from radiomics_pipeline.inputs.study import Study
 from radiomics_pipeline.inputs.study_data import Cases
-from radiomics_pipeline.model_file import Model
+from radiomics_pipeline.model import Model
 from radiomics_pipeline.parts import Part, Prepared
 from radiomics_pipeline.preparation import prepare
 from radiomics_pipeline.scoring import with_dicom_batches

@@ -15,7 +15,7 @@ from radiomics_pipeline.inputs.cohort import Cohort
 from radiomics_pipeline.inputs.context import Context
 from radiomics_pipeline.inputs.holdout import check_centre_folds, check_test_size, split
 from radiomics_pipeline.inputs.study import Study
-from radiomics_pipeline.model_file import Imaging
+from radiomics_pipeline.model import Imaging
 from selection.combat import FEWEST_ROWS
 
 FEWEST_SECOND_READINGS = 10

@@ -23,7 +23,7 @@ from radiomics_pipeline.errors import InputError
 from radiomics_pipeline.inputs.cohort import Cohort
 from radiomics_pipeline.inputs.study import Study
 from radiomics_pipeline.inputs.study_data import StudyData
-from radiomics_pipeline.model_file import DICOM_SCANNER, Imaging
+from radiomics_pipeline.model import DICOM_SCANNER, Imaging
 from radiomics_pipeline.parts import ON_BOTH_SIDES, Part, Prepared
 
 

@@ -22,7 +22,8 @@ from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.cohort import Cohort, load_cohort
 from radiomics_pipeline.inputs.further_cohort import read_predictors
 from radiomics_pipeline.inputs.study import CohortLike, Study
-from radiomics_pipeline.model_file import DICOM_SCANNER, Model, load_model, model_path
+from radiomics_pipeline.model import DICOM_SCANNER, Model
+from radiomics_pipeline.model_file import load_model, model_path
 from radiomics_pipeline.records.settings import Moment
 from radiomics_pipeline.records.studies import like_training
 

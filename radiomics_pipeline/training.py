@@ -21,7 +21,7 @@ from radiomics_pipeline.console import with_progress
 from radiomics_pipeline.doubts import unlike_training
 from radiomics_pipeline.inputs.study import Study
 from radiomics_pipeline.inputs.study_data import Cases
-from radiomics_pipeline.model_file import Model
+from radiomics_pipeline.model import Model
 from radiomics_pipeline.parts import Part, Prepared
 from radiomics_pipeline.preparation import prepare
 from radiomics_pipeline.records.studies import for_a_model_file, windowing_of

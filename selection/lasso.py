@@ -13,9 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 from selection.base import BinaryOutcomeEstimator
 from selection.folds import Split, patient_folds
 from selection.lasso_solver import solve
-from selection.linear import Formula, moments, standardise
-
-SCORE = "radiomics_score"
+from selection.linear import SCORE, Formula, moments, standardise
 
 _PENALTIES = 100
 _LOG_ODDS_LIMIT = logit(1 - 1e-5)  # glmnet clips held-out risks here

@@ -6,6 +6,8 @@ from typing import Self
 
 import numpy as np
 
+SCORE = "radiomics_score"  # as a predictor's name
+
 # A column that varies by less than this share of its size varies only by rounding.
 _ROUNDING = 1e-11
 

@@ -10,8 +10,8 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
 from selection.base import AllowsMissing, BinaryOutcomeEstimator
 from selection.folds import patient_codes, patient_folds
-from selection.lasso import SCORE, LassoScore
-from selection.linear import Formula
+from selection.lasso import LassoScore
+from selection.linear import SCORE, Formula
 from selection.moderated_t import ModeratedTTest
 from selection.mrmr import MRMRSelector
 from selection.screening import DropInvalid, ZScore

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 import numpy as np
 from scipy.special import softmax
 
-from models.forest import Forest
+from models.forests.forest import Forest
 from models.landmarks.tuning import Budget, Labelled, Searched, search
 from selection.folds import patient_folds
 

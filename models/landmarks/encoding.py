@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from models.design import Design
-from models.imputer import Imputation
+from models.imputation import Imputation
 from models.landmarks.follow_up import FollowUp
 from models.predictors import Predictor
 

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from models.forest import Bins, Forest, Grown, Patients, grow_forest
+from models.forests.forest import Forest
+from models.forests.growing import Bins, Grown, Patients, grow_forest
 from models.landmarks.tuning import Budget, Labelled, Searched, log_losses, search
 
 if TYPE_CHECKING:

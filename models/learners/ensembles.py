@@ -11,7 +11,7 @@ import numpy as np
 import xgboost
 from sklearn.tree import DecisionTreeRegressor
 
-from models.forest import Bins, Grown, grow_forest
+from models.forests.growing import Bins, Grown, grow_forest
 from models.learners.base import Learner, Part, Point, Tried
 from models.learners.conversion import Tree, just_above
 

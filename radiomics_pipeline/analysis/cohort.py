@@ -18,7 +18,7 @@ from models.validation import Validated
 from radiomics_pipeline.analysis.performance import MOST_LEVELS, Tables, in_levels
 from radiomics_pipeline.inputs.study import Study
 from radiomics_pipeline.parts import Part, Prepared
-from selection.lasso import SCORE
+from selection.linear import SCORE
 
 _MOST_CORRELATED = 48
 

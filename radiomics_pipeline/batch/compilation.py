@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 from functools import cache
+from importlib import import_module
 from threading import Lock
 from typing import Any, TypeVar
 
@@ -19,6 +20,15 @@ _first_to_compile: Any = Lock()
 def share_announcement(lock: Any) -> None:
     global _first_to_compile
     _first_to_compile = lock
+
+
+def load_compiler() -> None:
+    """Most of what a worker's first case would otherwise wait for."""
+    from numba.core.registry import cpu_target
+
+    import_module("radiomics_pipeline.batch.case_task")
+    import_module("imaging.engines.native")
+    cpu_target.target_context.refresh()
 
 
 def announcing(function: Callable[..., Result], *arguments: Any) -> Result:

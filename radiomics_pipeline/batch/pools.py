@@ -4,16 +4,17 @@ import atexit
 import gc
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor
+from concurrent.futures import BrokenExecutor, Future, wait
 from functools import cache
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
 import loky
 
-from radiomics_pipeline.batch.compilation import share_announcement
+from radiomics_pipeline.batch.compilation import load_compiler, share_announcement
 from radiomics_pipeline.errors import InputError
 
 # Threads within workers would fight for the cores, and could change a result's last digit.
@@ -23,6 +24,9 @@ _ONE_THREAD |= {"VECLIB_MAXIMUM_THREADS": "1", "ITK_GLOBAL_DEFAULT_NUMBER_OF_THR
 _ENVIRONMENT = _ONE_THREAD | {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
 _IDLE_SECONDS = 20
 _CONNECT_SECONDS = 10
+_MOST_STARTED_EARLY = 4
+
+_early: list[Future[None]] = []
 
 
 class Pool(Protocol):
@@ -43,6 +47,14 @@ class Processes:
 
     def __init__(self, count: int) -> None:
         self._count = count
+
+    @classmethod
+    def for_tasks(cls, jobs: int, tasks: int) -> Self:
+        count, started = max(min(jobs, tasks), 1), len(_early)
+        if count > started:  # loky warns if a busy pool grows
+            wait(_early)
+        _early.clear()
+        return cls(max(count, min(started, jobs)))
 
     def size(self) -> int:
         return self._count
@@ -91,6 +103,14 @@ class Cluster:
 
     def close(self, *, interrupted: bool) -> None:
         self._client.close()
+
+
+def start_early(jobs: int | None) -> None:
+    """Let a few workers load the engine while this process is still importing its own part."""
+    if "pandas" in sys.modules or (cores := loky.cpu_count()) == 1:  # nothing would overlap
+        return
+    count = min(max(jobs or cores, 1), _MOST_STARTED_EARLY)
+    _early.extend(Processes(count).submit(load_compiler) for _ in range(count))
 
 
 def spare_the_collector() -> None:

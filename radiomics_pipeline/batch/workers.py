@@ -60,7 +60,7 @@ class Workers:
 
     def _pool(self, tasks: int) -> Pool:
         if self.cluster is None:
-            return Processes(max(min(self.jobs or loky.cpu_count(), tasks), 1))
+            return Processes.for_tasks(self.jobs or loky.cpu_count(), tasks)
         cluster = Cluster(self.cluster)
         say(f"The cluster has {counted(cluster.threads(), 'thread')} so far.")
         return cluster

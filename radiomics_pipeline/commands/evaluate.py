@@ -21,7 +21,8 @@ from radiomics_pipeline.inputs.resolution import resolve_study
 from radiomics_pipeline.inputs.study import CohortLike, StrPath
 from radiomics_pipeline.inputs.study_data import Cases
 from radiomics_pipeline.inputs.table_files import read_table
-from radiomics_pipeline.model_file import Model, model_path
+from radiomics_pipeline.model import Model
+from radiomics_pipeline.model_file import model_path
 from radiomics_pipeline.outputs.result_folders import (
     EVALUATION,
     write_evaluation,

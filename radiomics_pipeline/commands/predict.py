@@ -12,7 +12,7 @@ from radiomics_pipeline.console import say
 from radiomics_pipeline.errors import InputError, counted
 from radiomics_pipeline.inputs.resolution import resolve_study
 from radiomics_pipeline.inputs.study import CohortLike, StrPath
-from radiomics_pipeline.model_file import Model
+from radiomics_pipeline.model import Model
 from radiomics_pipeline.outputs.tables import check_table_output, write_table
 from radiomics_pipeline.scoring import ModelLike, open_request, opened, score
 

@@ -11,7 +11,7 @@ from radiomics_pipeline.console import say, with_progress
 from radiomics_pipeline.errors import CaseError, counted
 from radiomics_pipeline.inputs.resolution import resolve_study
 from radiomics_pipeline.inputs.study import CohortLike, StrPath
-from radiomics_pipeline.model_file import Model
+from radiomics_pipeline.model import Model
 from radiomics_pipeline.outputs.files import check_outputs, file_stems, write_file
 from radiomics_pipeline.reports.patient import PatientPages
 from radiomics_pipeline.scoring import ModelLike, open_request, opened, score

@@ -21,7 +21,7 @@ from radiomics_pipeline.inputs.holdout import (
     split,
 )
 from radiomics_pipeline.inputs.study import Study
-from selection.lasso import SCORE
+from selection.linear import SCORE
 
 MOST_LEVELS = 100
 _GIVES_THE_OUTCOME = 0.95  # AUC of one column

@@ -12,7 +12,8 @@ import pandas as pd
 from radiomics_pipeline.errors import InputError
 from radiomics_pipeline.evaluation import Evaluation
 from radiomics_pipeline.inputs.study import Study
-from radiomics_pipeline.model_file import FILE_NAME, Model, save_model
+from radiomics_pipeline.model import Model
+from radiomics_pipeline.model_file import FILE_NAME, save_model
 from radiomics_pipeline.outputs.files import check_outputs, write_file
 from radiomics_pipeline.outputs.tables import write_table
 from radiomics_pipeline.parts import Part

@@ -10,7 +10,7 @@ from imaging.picture import Picture
 from imaging.scan import Unit
 from radiomics_pipeline.batch.case_task import Measured
 from radiomics_pipeline.errors import CaseError
-from radiomics_pipeline.model_file import Model
+from radiomics_pipeline.model import Model
 from radiomics_pipeline.reports import shap_layout
 from radiomics_pipeline.reports.render import render
 from radiomics_pipeline.reports.shap_layout import Effect

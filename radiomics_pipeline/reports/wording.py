@@ -9,7 +9,7 @@ from imaging.catalogue import DESCRIPTOR_PREFIX
 from models.predictors import Predictor
 from models.reference import Summary
 from radiomics_pipeline.records.settings import Windowing, in_words
-from selection.lasso import SCORE
+from selection.linear import SCORE
 
 _CLASSES = {
     "shape2D": "shape",

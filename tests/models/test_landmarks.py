@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.special import expit, logit
 from sklearn.metrics import roc_auc_score
 
-from models.forest import Bins, Patients, grow_forest
+from models.forests.growing import Bins, Patients, grow_forest
 from models.landmarks.boosters import Boosted, as_forests
 from models.landmarks.cox import fit_cox
 from models.landmarks.encoding import Landmarks

@@ -18,7 +18,7 @@ from sklearn.svm import SVC
 
 from models.booster_check import check_booster
 from models.clinical import dvt
-from models.forest import Bins, grow_forest
+from models.forests.growing import Bins, grow_forest
 from models.imputer import ForestImputer
 from models.learners import network
 from models.learners.catalogue import LEARNERS

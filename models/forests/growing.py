@@ -1,70 +1,19 @@
-"""Random forests for one or several numbers, with out-of-bag predictions.
+"""Growing random forests for one or several numbers, with out-of-bag predictions.
 
 A category's indicators give a probability forest, since their squared error is Gini's rule.
 On a few hundred rows this takes milliseconds, and imputation needs a forest for every column.
 """
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-from models.arrays import Array
+from models.forests.forest import Forest
 from selection.forest import partition
 
 BINS = 64
 _MOST_ROWS = 5000  # in each tree's bag, so that a large table costs no more
-_ROWS_IN_CACHE = 512
-
-
-@dataclass(frozen=True, eq=False)
-class Forest:
-    """A node with a column goes to its `link` if the value is below its threshold, or else to the
-    node after that. In a leaf the column is -1, and the link is a row of `leaves`."""
-
-    roots: Array
-    columns: Array
-    thresholds: Array
-    links: Array
-    leaves: Array
-
-    def check(self, width: int) -> None:
-        """The kernel trusts every index."""
-        nodes, splits = len(self.columns), self.columns >= 0
-        parts = (self.roots, self.columns, self.thresholds, self.links)
-        sound = (
-            [it.dtype.str for it in (*parts, self.leaves)] == ["<i4", "<i2", "<f4", "<i4", "<f4"]
-            and [it.shape for it in parts[1:]] == [(nodes,)] * 3
-            and (self.roots.ndim, self.leaves.ndim) == (1, 2)
-            and 0 <= self.roots.min() <= self.roots.max() < nodes
-            and self.columns.max() < width
-            and (self.links > np.where(splits, np.arange(nodes), -1)).all()
-            and (self.links < np.where(splits, nodes - 1, len(self.leaves))).all()
-        )
-        if not sound:
-            raise ValueError("a forest is malformed")
-
-    def __call__(self, rows: np.ndarray) -> np.ndarray:
-        return _predict(_single(rows), *self._parts)
-
-    def along(self, starts: np.ndarray, end: np.ndarray, turns: np.ndarray) -> np.ndarray:
-        """The first number, as each of the `starts` becomes `end`: (ways, steps + 1).
-
-        After `step` steps, a way has the end's value in the columns whose turn is below that.
-        """
-        rows = _single(starts), _single(end), np.ascontiguousarray(turns, np.int64)
-        changes = _along(*rows, int(turns.max()) + 1, *self._parts)
-        return changes.cumsum(axis=1)[:, :-1] / len(self.roots)
-
-    @property
-    def _parts(self) -> tuple[np.ndarray, ...]:
-        return self.roots, self.columns, self.thresholds, self.links, self.leaves
-
-
-def _single(rows: np.ndarray) -> np.ndarray:
-    with np.errstate(over="ignore"):
-        return np.ascontiguousarray(rows, np.float32)
 
 
 class Bins:
@@ -272,55 +221,3 @@ def _best_split(
                 best, best_column, best_cut = gain / (left[0] * right), inputs[turn], cut
         left[:] = 0
     return best_column, best_cut
-
-
-@njit(cache=True, nogil=True)
-def _predict(
-    rows: np.ndarray,
-    roots: np.ndarray,
-    columns: np.ndarray,
-    thresholds: np.ndarray,
-    links: np.ndarray,
-    leaves: np.ndarray,
-) -> np.ndarray:
-    means = np.zeros((len(rows), leaves.shape[1]))
-    for first in range(0, len(rows), _ROWS_IN_CACHE):
-        for root in roots:
-            for row in range(first, min(first + _ROWS_IN_CACHE, len(rows))):
-                node = np.int64(root)
-                while columns[node] >= 0:
-                    node = links[node] + (rows[row, columns[node]] >= thresholds[node])
-                for k in range(leaves.shape[1]):
-                    means[row, k] += leaves[links[node], k] / len(roots)
-    return means
-
-
-@njit(cache=True, nogil=True)
-def _along(
-    starts: np.ndarray,
-    end: np.ndarray,
-    turns: np.ndarray,
-    steps: int,
-    roots: np.ndarray,
-    columns: np.ndarray,
-    thresholds: np.ndarray,
-    links: np.ndarray,
-    leaves: np.ndarray,
-) -> np.ndarray:
-    """A leaf holds until the next turn of a column that parts the two rows above it."""
-    changes = np.zeros((len(starts), steps + 2))
-    for root in roots:
-        for way in range(len(starts)):
-            step = 0
-            while step <= steps:
-                node, last = np.int64(root), steps
-                while columns[node] >= 0:
-                    column, threshold = columns[node], thresholds[node]
-                    side, before = end[column] >= threshold, starts[way, column] >= threshold
-                    if side != before and turns[way, column] >= step:
-                        side, last = before, min(last, turns[way, column])
-                    node = links[node] + side
-                changes[way, step] += leaves[links[node], 0]
-                changes[way, last + 1] -= leaves[links[node], 0]
-                step = last + 1
-    return changes

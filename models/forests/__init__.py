@@ -1,0 +1,1 @@
+"""Random forests that a model file can hold."""
