@@ -124,14 +124,15 @@ class _Lesion:
         wanted, spacing, kept = self._wanted, self._scan.spacing, setting.kept_range * is_original
         found: dict[str, Values] = {"local": ()}
         if "ivh" in wanted:
-            found["ivh"] = ivh_features(*own.finite_ascending(), setting.ivh_bin_width, kept)
+            found["ivh"] = ivh_features(*own.ascending(), setting.ivh_bin_width, kept)
         if not set(wanted).difference(found):
             return found
         lattice, depths = self._layout(setting)
         grey = own.discretise(lattice, setting, kept)
         if "firstorder" in wanted:
             volume = float(math.prod(spacing))
-            found["firstorder"] = first_order(*own.ascending, grey.counts, setting, volume)
+            ordered = own.ascending(only_at_quantiles=True)
+            found["firstorder"] = first_order(*ordered, grey.counts, setting, volume)
         if "histogram" in wanted:
             found["histogram"] = histogram_features(grey, setting)
         return found | texture_features(grey, lattice, depths, wanted, setting, spacing)

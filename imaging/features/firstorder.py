@@ -16,7 +16,10 @@ def first_order(
     setting: Setting,
     volume: float,
 ) -> tuple[float, ...]:
-    """Statistics of ascending `values`, each of which stands for `counts` voxels of `volume`."""
+    """Statistics of ascending `values`, each of which stands for `counts` voxels of `volume`.
+
+    If every count is 1, they need be in order only at the `ranks.QUANTILES`.
+    """
     is_flat = values[0] == values[-1] and not setting.ibsi
     flat_skewness = _flat_skewness(values[0], int(counts.sum())) if is_flat else 0.0
     shift = float(setting.voxel_array_shift)

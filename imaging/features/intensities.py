@@ -11,6 +11,7 @@ import numpy as np
 from imaging.compiled import kernel
 from imaging.errors import CaseError
 from imaging.features.lattice import Lattice
+from imaging.features.ranks import ordered_at_quantiles
 from imaging.settings import MAX_GREY_LEVELS, Setting
 
 _WIDEST_TABLE = 2**16
@@ -52,23 +53,25 @@ class Intensities:
         return Intensities(values, self.index, self.counts)
 
     @cached_property
-    def ascending(self) -> tuple[np.ndarray, np.ndarray]:
-        """The sorted values, and how many voxels each stands for."""
-        if self.counts is None:
-            return np.sort(self.values).astype(np.float64, copy=False), np.ones(len(self.values))
-        order = self.values.argsort()
-        return self.values[order], self.counts[order].astype(np.float64)
-
-    def finite_ascending(self) -> tuple[np.ndarray, np.ndarray]:
-        values = self.ascending[0]
-        if not math.isfinite(values.item(-1) - values.item(0)):
+    def limits(self) -> tuple[float, float]:
+        low, high = float(self.values.min()), float(self.values.max())
+        if not math.isfinite(high - low):
             raise CaseError("the lesion or its surroundings hold values that are not finite")
-        return self.ascending
+        return low, high
+
+    def ascending(self, *, only_at_quantiles: bool = False) -> tuple[np.ndarray, np.ndarray]:
+        """The sorted values, and how many voxels each stands for."""
+        low, high = self.limits
+        if self.counts is not None:
+            order = self.values.argsort()
+            return self.values[order], self.counts[order].astype(np.float64)
+        values = self.values.astype(np.float64, copy=False)
+        ordered = ordered_at_quantiles(values, low, high) if only_at_quantiles else np.sort(values)
+        return ordered, np.ones(len(values))
 
     def discretise(self, lattice: Lattice, setting: Setting, kept: tuple[float, ...]) -> GreyLevels:
         """Bins of one width start at the first of `kept`, if there is one."""
-        ordered = self.finite_ascending()[0]
-        low, high = ordered.item(0), ordered.item(-1)
+        low, high = self.limits
         if setting.bin_count is not None:
             levels = _by_count(self.values, low, high, setting)
         else:

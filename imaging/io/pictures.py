@@ -16,6 +16,7 @@ from imaging.scan import Box
 _FORMATS = ("PNG", "JPEG", "TIFF", "BMP")
 _JPEG = ("JPEG", "MPO")
 _GREY_MODES = ("L", "I", "F", "I;16", "I;16L", "I;16B")
+_AS_ARRAY = "radpipe\0array"  # no file can hold this key. Pillow gives its pixels only as a copy
 _PLAIN_PNG_MODES = {"L": "mono", "RGB": "rgb", "RGBA": "rgba"}
 
 
@@ -30,6 +31,8 @@ def open_image(path: Path) -> ImageFile:
             picture = picture.convert("RGBA")
 
         def colour_of(box: Box) -> np.ndarray:
+            if _AS_ARRAY in picture.info:
+                return picture.info[_AS_ARRAY][box]
             return np.asarray(picture.crop((box[1].start, box[0].start, box[1].stop, box[0].stop)))
 
         return Pixels(np.asarray(picture.convert("L"))[None], colour_of)
@@ -75,9 +78,10 @@ def _decoded(path: Path, frame: int) -> Image.Image:
             # Pillow would take longer over a case's two files than all its features take.
             mode = _PLAIN_PNG_MODES[picture.mode]
             pixels = kornia_rs.io.decode_image_png_u8(path.read_bytes(), picture.size[::-1], mode)
-            return Image.frombuffer(
-                picture.mode, picture.size, np.asarray(pixels), "raw", picture.mode, 0, 1
-            )
+            array = np.asarray(pixels)
+            plain = Image.frombuffer(picture.mode, picture.size, array, "raw", picture.mode, 0, 1)
+            plain.info[_AS_ARRAY] = array
+            return plain
         picture.seek(frame)
         picture.load()
         return picture

@@ -9,6 +9,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import ndimage, stats
 
 from imaging.features.lattice import Lattice
+from imaging.features.ranks import QUANTILES, ordered_at_quantiles
 from imaging.features.zones import find_zones, tabulate_zones
 from imaging.filters.wavelet import wavelet_images
 from imaging.preprocessing.equalise import equalise
@@ -148,3 +149,13 @@ def test_values_that_are_not_finite_are_refused(bad, rng):
     image[22, 30] = bad
     with pytest.raises(CaseError, match="not finite"):
         DEFAULT(image, ellipse())
+
+
+@given(st.integers(0, 10**6), st.integers(900, 9000), st.sampled_from([0, 1, 12]))
+def test_the_partial_order_is_the_sorted_one_at_every_quantile(seed, size, decimals):
+    """Heavy tails and ties crowd most values into few buckets."""
+    values = np.random.default_rng(seed).standard_cauchy(size).round(decimals)
+    ordered, whole = ordered_at_quantiles(values, values.min(), values.max()), np.sort(values)
+    ranks = (np.array(QUANTILES) * (size - 1)).astype(int)
+    ranks = np.append(ranks, ranks[:-1] + 1)
+    assert (ordered[ranks] == whole[ranks]).all() and (np.sort(ordered) == whole).all()
