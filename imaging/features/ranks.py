@@ -28,8 +28,8 @@ def _by_bucket(values: np.ndarray, low: float, scale: float) -> tuple[np.ndarray
     ends = np.zeros(_BUCKETS + 1, np.uint32)
     for bucket in buckets:
         ends[bucket + np.uint16(1)] += 1
-    for bucket in range(_BUCKETS):
-        ends[bucket + 1] += ends[bucket]
+    for earlier in range(_BUCKETS):
+        ends[earlier + 1] += ends[earlier]
 
     spans, first = np.empty((len(QUANTILES), 2), np.int64), 0
     for turn, share in enumerate(QUANTILES):
