@@ -77,6 +77,8 @@ def _unusual_features(steps: RiskModel, inputs: pd.DataFrame) -> np.ndarray:
 def _far_outside(predictor: Predictor, value: object) -> str:
     name = predictor_name(predictor.name)
     if predictor.levels is not None:
-        return f"{name} = {value} did not occur in training"
+        return (
+            f"{name} = {value} did not occur in training, which had {listed(predictor.levels, 6)}"
+        )
     seen = f"{predictor.low:.4g} to {predictor.high:.4g}"
     return f"{name} = {value:.4g} is far outside the training range, {seen}"

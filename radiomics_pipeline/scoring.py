@@ -175,6 +175,9 @@ def score(
     elif steps.features:
         blank = inputs[steps.features].isna().all(axis=1)
         notes = [CaseError("it has none of the score's features") if each else () for each in blank]
+    elif cohort.windowed is None:  # its risk would say how gaps went in training, and nothing of it
+        blank = inputs[steps.inputs].isna().all(axis=1)
+        notes = [CaseError("all of the model's predictors are blank") if it else () for it in blank]
 
     explanation, flags, swing = steps.explain(inputs), unlike_training(model, inputs), None
     if cohort.windowed is not None:

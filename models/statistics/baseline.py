@@ -93,4 +93,4 @@ def _test_of_counts(cells: np.ndarray) -> tuple[str, float]:
     if cells.shape == (2, 2):
         return "Fisher", stats.fisher_exact(cells).pvalue
     method = stats.MonteCarloMethod(rng=np.random.default_rng(0))
-    return "Fisher, simulated", stats.fisher_exact(cells, method=method).pvalue
+    return "Fisher, simulated", np.asarray(stats.fisher_exact(cells, method=method).pvalue).item()

@@ -69,6 +69,7 @@ def tables(
             ["sample", "model", *comparison.CELLS]
         )
     roc = found["roc"]
+    roc["auc"] = roc["sample"].map({it: of_sample(found, it)["value"]["auc"] for it in assessed})
     found["det"] = roc[["sample"]].assign(
         false_positive_rate=(1 - roc["specificity"]).round(3),
         value=1 - roc["value"],

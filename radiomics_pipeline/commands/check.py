@@ -99,7 +99,8 @@ def check(
         f"{counts.get(status, 0):,} {status}" for status in ("ok", "warning", "failed")
     )
     others = counted(len(problems.messages), "other problem")
-    say(f"{counted(len(record), 'case')}: {tally}. {others}.")
+    left_out = "".join(f" Left out ({why}): {count:,}." for why, count in cases.excluded.items())
+    say(f"{counted(len(record), 'case')}: {tally}. {others}.{left_out}")
     if page is not None:
         write_file(page, contact_sheet(measurements, len(problems.messages), study.simulated))
         say(f"Open {page}")

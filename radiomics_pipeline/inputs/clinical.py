@@ -12,6 +12,11 @@ from radiomics_pipeline.inputs.roles import column_for, refuse_repeats, required
 from radiomics_pipeline.inputs.study import Study
 from radiomics_pipeline.inputs.table import Table, column_key
 
+_LOST_ZEROS = (
+    " The sheet's IDs have lost their leading zeros: Excel stores 7 even where it shows 007. Fill "
+    'a new ID column with =TEXT(A2,"000").'
+)
+
 
 def id_column(table: Table, study: Study) -> str:
     """What a table is joined on: its IDs, or else its patients."""
@@ -19,13 +24,15 @@ def id_column(table: Table, study: Study) -> str:
     if column is None:
         raise InputError(
             f"{table.name} has no ID column to join on, only {listed([*table.origins], 30)}. "
-            "Rename one to ID, or name it under `columns` in a study file."
+            "Rename one to ID, or name it with --patient, or under `columns` in a study file."
         )
     return column
 
 
-def join_clinical(table: Table, sheet: Table, study: Study, problems: Problems) -> Table:
-    """Add the sheet's columns. A case that the sheet lacks gets blank cells."""
+def join_clinical(
+    table: Table, sheet: Table, study: Study, problems: Problems
+) -> tuple[Table, int]:
+    """Add the sheet's columns, blank where it lacks a case. Also count its rows without a case."""
     key = id_column(sheet, study)
     sheet_ids = required_texts(sheet, key, problems)
     refuse_repeats(sheet, key, sheet_ids, problems)
@@ -42,6 +49,8 @@ def join_clinical(table: Table, sheet: Table, study: Study, problems: Problems) 
         raise InputError(
             f"No ID in {sheet.name} ({listed(unused, 3)}) matches one in {table.name} "
             f"({listed(lacking, 3)}). IDs are text and must match exactly: 007 is not 7."
+            + _LOST_ZEROS
+            * any(it.lstrip("0") in row_of for it in lacking)
         )
     if lacking:
         say(f"{sheet.name} has no row for {counted(len(lacking), 'ID')}: {listed(lacking, 50)}")
@@ -62,9 +71,10 @@ def join_clinical(table: Table, sheet: Table, study: Study, problems: Problems) 
     if patient in added:  # a case that the sheet lacks is a patient of its own
         joined[patient] = joined[patient].astype(object).where(rows >= 0, pd.Series(ids))
     origin = sheet.origins[key]._replace(rows=np.append(sheet.origins[key].rows, 0)[rows])
-    return replace(
+    whole = replace(
         table,
         name=f"{table.name} with {sheet.name}",
         cells=pd.concat([table.cells, joined], axis=1),
         origins={**table.origins, **dict.fromkeys(added, origin)},
     )
+    return whole, len(unused)

@@ -177,8 +177,9 @@ def load_cohort(
         table = read_table(study.cohort, None if sheet else study.sheet)
         folder, tables = study.cohort.parent, [study.cohort, *tables]
     _refuse_records(table, study)
+    caseless = 0
     if sheet is not None:
-        table = join_clinical(table, sheet, study, problems)
+        table, caseless = join_clinical(table, sheet, study, problems)
 
     if (
         usual_patient not in (None, PATIENT_FOLDER)
@@ -193,6 +194,7 @@ def load_cohort(
     excluded = Counter(filter(None, reasons))
     for reason, count in excluded.items():
         say(f"{counted(count, 'row')} excluded: {reason}")
+    excluded += Counter({"in the sheet, but no case was found": caseless})
     table = table.take(np.flatnonzero([reason is None for reason in reasons]))
 
     if literal and not unpaired:

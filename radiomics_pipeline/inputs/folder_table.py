@@ -35,6 +35,7 @@ def read_folder(
     bare = [image for match in matches if not match.masks for image in match.images]
     if bare:
         say(f"No mask was found for {counted(len(bare), 'image')}: {_names(bare, 50)}")
+        say("If they have masks, name those like the others, or give --mask-pattern")
     cases = sorted((match for match in matches if match.masks), key=lambda match: match.key)
     if not any(match.images for match in cases):
         raise InputError(

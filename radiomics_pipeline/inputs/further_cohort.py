@@ -1,6 +1,6 @@
 """A cohort that tests a model: its outcome and predictors are read as the training ones were."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from models.predictors import is_category
-from radiomics_pipeline.errors import InputError, Problems, listed
+from radiomics_pipeline.errors import InputError, Problems, did_you_mean, listed
 from radiomics_pipeline.inputs import cells
 from radiomics_pipeline.inputs.cohort import Cohort, load_cohort
 from radiomics_pipeline.inputs.context import read_context
@@ -98,8 +98,21 @@ def read_predictors(
     table, columns = cohort.table, {}
     for name, category in as_categories.items():
         with problems.noting():
+            if table.find(name) is None:
+                raise _lacking(cohort, name, as_categories)
             columns[name] = cells.as_kind(table, table.require(name), problems, category=category)
     return pd.DataFrame(columns, index=range(len(table)))
+
+
+def _lacking(cohort: Cohort, name: str, needed: Collection[str]) -> InputError:
+    table = cohort.table
+    taken = {*map(table.find, needed), *cohort.roles.values()}
+    advice = " Give a sheet that has it with --clinical."
+    if spare := [it for it in table.origins if it not in taken]:
+        advice = did_you_mean(name, spare) or f" It has {listed([*table.origins], 30)}."
+    elif cohort.sources is None:
+        advice = " The model needs it."
+    return InputError(f"{table.name} has no column {name}.{advice}")
 
 
 def read_outcomes(

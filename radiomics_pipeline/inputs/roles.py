@@ -12,7 +12,10 @@ from radiomics_pipeline.inputs.table import Table
 PATIENT_FOLDER = "patient_folder"  # a guess from a folder's layout, so any other column beats it
 
 # Overlooking such a column would put one patient on both sides of a split.
-_PATIENT_NAMES = ("patient ID", "patient no", "patient number", "subject ID", "subject", "MRN")
+_PATIENT_NAMES = (
+    *("patient ID", "patient no", "patient no.", "patient #", "patient number"),
+    *("subject ID", "subject", "MRN"),
+)
 _OTHER_NAMES = {"patient": (*_PATIENT_NAMES, PATIENT_FOLDER)}
 _NOT_EXCLUDED = {"", "0", "no", "n", "false", "none", "null", "nan", "na", "n/a", "-"}
 
@@ -82,6 +85,7 @@ def identifiers(
     patients = found.get("patient") or [f"row-{row}" for row in rows]
     if len(set(patients)) == len(patients):
         return patients, patients
+    say(f"{roles['patient']} repeats and there is no ID column, so IDs are PATIENT-row-NUMBER")
     return [f"{patient}-row-{row}" for patient, row in zip(patients, rows, strict=True)], patients
 
 

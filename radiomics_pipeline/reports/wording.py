@@ -51,6 +51,7 @@ _DESCRIPTORS = {
     "ShadowedShare": "Posterior shadowing",
     "Contact": "Contact with the second label",
 }
+_OUR_COLUMNS = {SCORE: "Radiomics score", "Lesion diameter": "Equivalent diameter"}
 _IMAGES = {"original": "", "squareroot": "square-root image", "square": "squared image"}
 
 
@@ -74,7 +75,7 @@ def predictor_name(name: str) -> str:
         # Marked, since a sheet often holds the radiologist's own reading under the same name.
         descriptor = name.removeprefix(DESCRIPTOR_PREFIX)
         return f"{_DESCRIPTORS.get(descriptor, _in_words(descriptor))} (measured)"
-    return "Radiomics score" if name == SCORE else name.replace("_", " ")
+    return _OUR_COLUMNS.get(name, name.replace("_", " "))
 
 
 def _in_words(name: str) -> str:

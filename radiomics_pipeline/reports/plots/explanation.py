@@ -64,9 +64,9 @@ def shap_summary(table: pd.DataFrame) -> Figure:
         )
     name_rows(ax, [label(name) for name, _ in groups])
     ax.set_xlabel(f"{_AXIS}: to the right raises the risk")
-    figure.colorbar(dots, ax=ax, ticks=[0, 1], aspect=30, pad=0.02).set_ticklabels(
-        ["low value", "high value"]
-    )
+    figure.colorbar(
+        dots, ax=ax, ticks=[0, 1], aspect=30, pad=0.02, label="grey: a category, or missing"
+    ).set_ticklabels(["low value", "high value"])
     return figure
 
 

@@ -41,6 +41,7 @@ def unit_square(across: str, up: str, *, diagonal: bool = True) -> tuple[Figure,
 def roc(table: pd.DataFrame) -> Figure:
     figure, ax = unit_square("1 \N{MINUS SIGN} specificity", "Sensitivity")
     for rows, style in samples(table):
+        style["label"] += f", AUC {rows['auc'].iloc[0]:.2f}"
         _banded(ax, 1 - rows["specificity"], rows, style)
         ax.plot([0, 0], [0, rows["value"].iloc[0]], color=style["color"], lw=1)
     ax.legend(loc="lower right")
