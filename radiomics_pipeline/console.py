@@ -20,7 +20,8 @@ from radiomics_pipeline.errors import InputError
 T = TypeVar("T")
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
-_console = Console(stderr=True, markup=False, emoji=False, highlight=False)
+# In a notebook, Rich would ask for widgets and show no progress without them.
+_console = Console(stderr=True, force_jupyter=False, markup=False, emoji=False, highlight=False)
 _verbosity = logging.INFO
 logger = logging.Logger("radpipe")  # apart from the root, or a program that logs would see double
 logger.addHandler(logging.NullHandler())
