@@ -57,7 +57,8 @@ def _function(name, inputs, outputs, options):
 def _pyradiomics(study: Path):
     """The baseline: any other pipeline must first extract the features."""
     table = study.with_name("cohort.csv")
-    pd.read_excel(study.with_name("simulated_cohort.xlsx")).to_csv(table, index=False)
+    sheet = pd.read_excel(study.with_name("simulated_cohort.xlsx"), engine="calamine")
+    sheet.to_csv(table, index=False)
     script = Path(__file__).with_name("pyradiomics_batch.py")
     arguments = (table, PARAMS, study.with_name("theirs.csv"), loky.cpu_count())
     return run(ORACLE_PYTHON, script, *arguments, environment=ONE_THREAD)

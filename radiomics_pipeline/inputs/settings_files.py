@@ -91,7 +91,8 @@ def validated(model: type[Model], settings: Mapping[str, Any], where: object) ->
 
 def _explain(model: type[BaseModel], problem: Mapping[str, Any]) -> str:
     place = ".".join(map(str, problem["loc"]))
-    known = dict(reversed(list(_settings_of(model))))
+    # Of two places for one name, the shallower and then the first is suggested.
+    known = dict(sorted(_settings_of(model), key=lambda it: it[1].count("."))[::-1])
     if problem["type"] == "extra_forbidden":
         name = str(problem["loc"][-1])
         if name in known:

@@ -50,6 +50,8 @@ def searched(rng, sampler=None, **options):
 @pytest.mark.parametrize("sampler", [pytest.param(None, marks=pytest.mark.slow), smote])
 @pytest.mark.parametrize("name", LEARNERS)
 def test_a_learner_finds_a_signal_and_is_stored_faithfully(name, sampler, rng):
+    if name == "network":
+        pytest.importorskip("torch")
     search, unseen, event = searched(rng, sampler)
     model = search.refitted(search.on_grid(LEARNERS[name], grid_of(name)))
     risks, stored = model.risks(unseen), search.stored(model)
@@ -123,8 +125,7 @@ def test_tied_neighbours_share_their_places_in_any_order():
 
 
 def test_the_networks_plain_layers_are_pytorchs(rng, monkeypatch):
-    import torch
-
+    torch = pytest.importorskip("torch")
     seen, fold = [], network.plain_layers
     monkeypatch.setattr(network, "plain_layers", lambda model: seen.append(model) or fold(model))
     rows = rng.normal(size=(65, 4))
