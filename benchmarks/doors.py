@@ -68,7 +68,7 @@ def _timed(scratch: Path, patients: int, names=None, *, from_python=True):
     study, model = write_cohort(scratch / str(patients), patients, None, SEED), scratch / "model"
     if patients <= 250:
         theirs = _pyradiomics(study)
-        yield f"{patients:,} images. pyradiomics: {theirs.seconds:.1f} s, {theirs.megabytes:.0f} MB"
+        yield f"pyradiomics, {patients:,}: {theirs.seconds:.1f} s, {theirs.megabytes:.0f} MB"
     for name, (inputs, output, options) in _doors(study, model).items():
         if names is not None and name not in names:
             continue
@@ -84,7 +84,7 @@ def _timed(scratch: Path, patients: int, names=None, *, from_python=True):
 
 def usual_and_one(scratch: Path):
     yield from _timed(scratch, 250)
-    yield from _timed(scratch, 1, ("check", "extract", "predict", "report"))
+    yield from _timed(scratch, 1, ("extract", "predict", "report"))
     yield f"One patient's page, warm: {1e3 * _page_seconds(scratch):.0f} ms"
 
 
