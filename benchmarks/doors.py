@@ -66,9 +66,8 @@ def _pyradiomics(study: Path):
 
 def _timed(scratch: Path, patients: int, names=None, *, from_python=True):
     study, model = write_cohort(scratch / str(patients), patients, None, SEED), scratch / "model"
-    if patients <= 250:
-        theirs = _pyradiomics(study)
-        yield f"pyradiomics, {patients:,}: {theirs.seconds:.1f} s, {theirs.megabytes:.0f} MB"
+    theirs = _pyradiomics(study)
+    yield f"pyradiomics, {patients:,}: {theirs.seconds:.1f} s, {theirs.megabytes:.0f} MB"
     for name, (inputs, output, options) in _doors(study, model).items():
         if names is not None and name not in names:
             continue

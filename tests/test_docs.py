@@ -46,6 +46,7 @@ def users_folder(tmp_path, rng, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.slow
 def test_the_readmes_commands(users_folder):
     run_commands("README.md")
     assert len(list(users_folder.glob("pages/*.html"))) == 31

@@ -42,8 +42,7 @@ def noise(rng, rows_each):
     ("smote", "rows_each"),
     [
         (False, 1),
-        (True, 3),
-        *(pytest.param(*it, marks=pytest.mark.slow) for it in [(True, 1), (False, 3)]),
+        *(pytest.param(*it, marks=pytest.mark.slow) for it in [(True, 1), (True, 3), (False, 3)]),
     ],
 )
 def test_pure_noise_gives_an_auc_near_one_half(smote, rows_each, rng):

@@ -86,7 +86,9 @@ def test_the_real_cohort_raises_no_false_alarm(data):
     assert findings.cases["ID"][findings.cases["status"] != "ok"].tolist() == ["case186"]
 
 
-@pytest.mark.parametrize("rule", ["largest", "mean", "max"])
+@pytest.mark.parametrize(
+    "rule", ["largest", *(pytest.param(it, marks=pytest.mark.slow) for it in ("mean", "max"))]
+)
 def test_pooling_gives_one_result_for_each_patient(rule, cohort, tmp_path):
     table = table_of(cohort).assign(Record=[f"p{row % 30}" for row in range(60)])
     table.loc[30:, "Margin"] = None  # written once for each patient

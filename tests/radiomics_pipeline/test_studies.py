@@ -281,6 +281,7 @@ def test_another_cohort_is_a_test_without_its_shared_pictures(cohort, rng):
     assert resolve_study(cohort / "new/study.yaml")[0].test.cohort.samefile(other / "cohort.csv")
 
 
+@pytest.mark.slow
 def test_an_audit_writes_a_page_and_never_a_model(cohort):
     table = audit(cohort / "study.yaml", cohort / "audit", shuffles=1)
     assert set(table["outcome"]) == {"real", "shuffle 1"}

@@ -21,6 +21,7 @@ def test_the_run_folder(trained):
     assert {path.suffix for path in (run / "figures").iterdir()} == {".svg", ".png"}
 
 
+@pytest.mark.slow
 def test_the_saved_study_reruns_to_the_same_files(trained, tmp_path):
     train(trained / "run/study.yaml", tmp_path, jobs=1)
     for name in ("predictions.csv", "metrics.json", "model.zip", "features.csv"):
