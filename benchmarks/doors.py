@@ -6,12 +6,10 @@ import sys
 import time
 from pathlib import Path
 
-import loky
 import pandas as pd
 
-from benchmarks.timing import PARAMS, radpipe, run
+from benchmarks.timing import PARAMS, pyradiomics_on_the_cohort, radpipe, run
 from radiomics_pipeline.simulation.files import write_cohort
-from tests.oracles.ask import ONE_THREAD, ORACLE_PYTHON
 
 SEED = 2027
 # Its second call has a new output folder, so that no case is cached.
@@ -59,9 +57,7 @@ def _pyradiomics(study: Path):
     table = study.with_name("cohort.csv")
     sheet = pd.read_excel(study.with_name("simulated_cohort.xlsx"), engine="calamine")
     sheet.to_csv(table, index=False)
-    script = Path(__file__).with_name("pyradiomics_batch.py")
-    arguments = (table, PARAMS, study.with_name("theirs.csv"), loky.cpu_count())
-    return run(ORACLE_PYTHON, script, *arguments, environment=ONE_THREAD)
+    return pyradiomics_on_the_cohort(table)
 
 
 def _timed(scratch: Path, patients: int, names=None, *, from_python=True):

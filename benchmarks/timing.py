@@ -79,8 +79,8 @@ def median_seconds(action, repeats: int = 3) -> float:
 
 
 @cache
-def pyradiomics_on_the_cohort() -> Cost:
+def pyradiomics_on_the_cohort(cohort: Path = COHORT) -> Cost:
     script = Path(__file__).with_name("pyradiomics_batch.py")
     with tempfile.TemporaryDirectory() as scratch:
-        arguments = (COHORT, PARAMS, Path(scratch, "features.csv"), loky.cpu_count())
+        arguments = (cohort, PARAMS, Path(scratch, "features.csv"), loky.cpu_count())
         return run(ORACLE_PYTHON, script, *arguments, environment=ONE_THREAD)

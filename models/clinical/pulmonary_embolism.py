@@ -47,14 +47,8 @@ _THERAPEUTIC_FROM = {
     "dabigatran": 150,
 }
 _HEPARIN_BY_VEIN = (
-    *(
-        "//heparin*//IV*",
-        "//heparin*//intravenous*",
-        "//heparin IV*",
-        "//heparin* IV",
-        "//IV heparin*",
-    ),
-    *("//heparin*intravenous*", "//heparin*infusion*", "//heparin*drip*"),
+    *("//heparin*//IV*", "//heparin*//intravenous*", "//heparin IV*", "//heparin* IV"),
+    *("//IV heparin*", "//heparin*intravenous*", "//heparin*infusion*", "//heparin*drip*"),
 )
 _CAVA_FILTER = ("procedure//387", "procedure//06H03DZ", "procedure//37191")
 

@@ -98,9 +98,9 @@ def read_predictors(
     table, columns = cohort.table, {}
     for name, category in as_categories.items():
         with problems.noting():
-            if table.find(name) is None:
+            if (column := table.find(name)) is None:
                 raise _lacking(cohort, name, as_categories)
-            columns[name] = cells.as_kind(table, table.require(name), problems, category=category)
+            columns[name] = cells.as_kind(table, column, problems, category=category)
     return pd.DataFrame(columns, index=range(len(table)))
 
 

@@ -27,7 +27,8 @@ def matches(code: str, patterns: Iterable[str]) -> bool:
     >>> matches("LAB//220045//bpm", ["220045"]), matches("LAB//220045//bpm", ["//220045"])
     (False, True)
     """
-    return any(_fits(parts, *_wanted(it)) for it in patterns for parts in _each_code(code))
+    codes = _each_code(code)
+    return any(_fits(parts, *_wanted(it)) for it in patterns for parts in codes)
 
 
 @lru_cache(maxsize=2**17)

@@ -113,13 +113,21 @@ class Window:
     def _numbers(self) -> np.ndarray:
         return self._records["number"].to_numpy()
 
-    def _sampled(self, extreme: np.ufunc) -> np.ndarray:
-        """Where the earliest or latest record is. Results need not come back in order."""
+    @cached_property
+    def _sampling_order(self) -> tuple[np.ndarray, np.ndarray] | None:
+        """The records by their time, and each one's rank; None if each was known at its time."""
         if self._records["known"].equals(self._records["time"]):
-            return self._first if extreme is np.minimum else self._after - 1
+            return None
         sampled = keys(self._records["patient"].to_numpy(), self._records["time"].to_numpy())
         order = np.argsort(sampled, kind="stable")
-        return order[np.nan_to_num(self._reduced(extreme, np.argsort(order))).astype(int)]
+        return order, np.argsort(order)
+
+    def _sampled(self, extreme: np.ufunc) -> np.ndarray:
+        """Where the earliest or latest record is. Results need not come back in order."""
+        if self._sampling_order is None:
+            return self._first if extreme is np.minimum else self._after - 1
+        order, ranks = self._sampling_order
+        return order[np.nan_to_num(self._reduced(extreme, ranks)).astype(int)]
 
     def _reach(self) -> np.ndarray:
         """The latest moment that any record known so far covers."""
@@ -178,7 +186,7 @@ def predictors_of(windowing: Windowing) -> dict[str, dict[str, str]]:
     found = {
         name: columns_of(name, variable, windowing)
         for name, variable in windowing.variables.items()
-        if variable.predictor and variable.fixed is not None
+        if variable.predictor and variable.has_had_records
     }
     names = [it.casefold() for columns in found.values() for it in columns] + list(_RESERVED)
     if clashing := [

@@ -99,11 +99,12 @@ def read_source(source: Source, given: Path | pd.DataFrame, times: Times) -> lis
             own = _labels(own) if role in ("patient", "stay", "unit") else own.cast(pl.String)
         records = records.with_columns(own.alias(role))
     times.tally.refuse(records.filter(pl.col("patient").is_null()), "it has no patient.")
+    has_times = "time" in roles or "known" in roles
     if source.known in (ADMISSION, DISCHARGE) and "known" not in roles:
         records = records.with_columns(at_discharge=source.known == DISCHARGE)
-    elif not {"time", "known"} & set(roles) and wide:
+    elif not has_times and wide:
         records = records.with_columns(untimed=True)  # which only an outcome may be
-    elif not {"time", "known"} & set(roles):
+    elif not has_times:
         raise InputError(
             f"{name} has no times. Name their column as `time`; or say when the records became "
             "known, as `known: discharge` for a stay's diagnoses, or `known: admission`."

@@ -132,7 +132,7 @@ def load_records(
     found = dict(_by_variable(frames, variables, times.tally))
     timed = pl.concat([part.group_by("patient").agg(pl.col("time").max()) for part in frames])
     if now is None and times.is_calendar:
-        now = _end_of_records([*frames, found.get(ADMISSION, _NONE)], len(ids), times.tally)
+        now = _end_of_records(frames, found.get(ADMISSION, _NONE), len(ids), times.tally)
     del frames
     last_seen = np.full(len(ids), -NEVER)
     np.maximum.at(
@@ -146,7 +146,7 @@ def load_records(
     absent = [
         name
         for name, it in variables.items()
-        if it.predictor and it.fixed is not None and name not in found
+        if it.predictor and it.has_had_records and name not in found
         if it.kind != "flag" or len(ids) >= _MANY_PATIENTS
     ]
     times.tally.findings += [("absent, though training had them", it, 0, "") for it in absent]
@@ -164,16 +164,17 @@ def load_records(
     )
 
 
-def _end_of_records(frames: list[pl.DataFrame], patients: int, tally: Tally) -> int:
-    """The last time, or the last end among the admissions, which are the last of the `frames`.
+def _end_of_records(
+    frames: list[pl.DataFrame], admissions: pl.DataFrame, patients: int, tally: Tally
+) -> int:
+    """The last time, or the last end of a stay.
 
     A few mistyped dates would close every episode, so those long after all others do not count.
     """
-    *records, admissions = frames
     if "end" in admissions:
-        records.append(admissions.filter(pl.col("end") < NEVER).with_columns(time="end"))
+        frames = [*frames, admissions.filter(pl.col("end") < NEVER).with_columns(time="end")]
     latest = pl.concat(
-        [it.select("source", "row", "time").top_k(_LAST_RECORDS, by="time") for it in records]
+        [it.select("source", "row", "time").top_k(_LAST_RECORDS, by="time") for it in frames]
     )
     latest = latest.drop_nulls().sort("time", descending=True).head(_LAST_RECORDS)
     time, strays = latest["time"].to_numpy(), 0

@@ -24,9 +24,7 @@ def placed(
             name=name,
         )
     is_constant = has_no_time & ~(pl.col("at_discharge").fill_null(False) & variable.predictor)
-    fixed = (
-        variable.fixed if variable.fixed is not None else records.select(is_constant.all()).item()
-    )
+    fixed = variable.fixed if variable.has_had_records else records.select(is_constant.all()).item()
     variable = variable.model_copy(update={"fixed": fixed})
     if not fixed:  # it would count as known from the start
         is_undated = has_no_time & pl.col("at_discharge").is_null()

@@ -149,6 +149,11 @@ class Variable(_Section):
         return self
 
     @property
+    def has_had_records(self) -> bool:
+        """Here, or in training."""
+        return self.fixed is not None
+
+    @property
     def reaches_back(self) -> bool:
         """Beyond the start of a stay."""
         return self.lookback not in (None, "stay")

@@ -47,8 +47,7 @@ def ineligible(records: Records, rows: Rows) -> dict[str, np.ndarray]:
     age = next(name for name in variables if parts_of(name) == ("age",))
 
     def exists(name: str) -> bool:
-        """Here, or in training."""
-        return name in variables and variables[name].fixed is not None
+        return name in variables and variables[name].has_had_records
 
     needs = [[it] for it in (*rules.all_of, *[age] * bool(rules.least_age))] + [list(rules.any_of)]
     for names in filter(None, needs):
